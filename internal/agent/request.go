@@ -1,0 +1,86 @@
+// Package agent is the contract between the node agent and whoever starts it:
+// what can be asked, the pod that asks it, and the answer that comes back.
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Task is a job that the agent can do on a host. It is the agent's first argument.
+type Task string
+
+const (
+	// RestoreFiles rewrites every drifted file and unit from the config on the node's disk.
+	RestoreFiles Task = "restore-files"
+	// ForceReapply creates the daemon's forcefile and waits for the daemon to take it.
+	ForceReapply Task = "force-reapply"
+	// ExportConfig copies the config on the node's disk into an existing Secret.
+	ExportConfig Task = "export-config"
+)
+
+const (
+	// SecretKey is where ExportConfig puts the MachineConfig, as gzipped JSON.
+	SecretKey = "machineconfig.json.gz"
+	// DefaultTimeout stands in for a Timeout of zero. A failing daemon looks
+	// for the forcefile once a minute, so this gives it three chances.
+	DefaultTimeout = 3 * time.Minute
+)
+
+// Request is one run of the agent.
+type Request struct {
+	Task Task
+	// Node is the node to run on.
+	Node string
+	// BootID is the boot that the step was planned for. The agent acts in no other.
+	BootID string
+	// StepID names the step's backup and its mark on the host, so it must never
+	// be used for another step. It is up to 200 letters, digits, '.', '_' and '-'.
+	// ExportConfig needs none.
+	StepID string
+	// Config is the rendered config that the node's disk must hold. ForceReapply needs none.
+	Config string
+	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
+	Secret string
+	// Timeout bounds the task, from the moment that the agent starts.
+	Timeout time.Duration
+}
+
+var stepIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
+
+// Validate reports what keeps the agent from carrying out the request.
+func (r Request) Validate() error {
+	switch {
+	case r.Task != RestoreFiles && r.Task != ForceReapply && r.Task != ExportConfig:
+		return fmt.Errorf("unknown task %q: want %s, %s or %s", r.Task, RestoreFiles, ForceReapply, ExportConfig)
+	case r.BootID == "":
+		return errors.New("--boot-id is required")
+	case r.Timeout < 0:
+		return errors.New("--timeout must not be negative")
+	case r.Task != ExportConfig && !stepIDPattern.MatchString(r.StepID):
+		return errors.New("--step-id must be 1 to 200 letters, digits, '.', '_' or '-', and start with a letter or digit")
+	case r.Task != ForceReapply && r.Config == "":
+		return errors.New("--config is required")
+	}
+	if namespace, name := r.SecretName(); r.Task == ExportConfig && (namespace == "" || name == "" || strings.Contains(name, "/")) {
+		return errors.New("--secret must be NAMESPACE/NAME")
+	}
+	return nil
+}
+
+// SecretName splits Secret into its parts.
+func (r Request) SecretName() (namespace, name string) {
+	namespace, name, _ = strings.Cut(r.Secret, "/")
+	return namespace, name
+}
+
+// EffectiveTimeout is Timeout, or DefaultTimeout when that is zero.
+func (r Request) EffectiveTimeout() time.Duration {
+	if r.Timeout == 0 {
+		return DefaultTimeout
+	}
+	return r.Timeout
+}

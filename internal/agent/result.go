@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Outcome says how a run of the agent ended.
+type Outcome string
+
+const (
+	// Done means that files were restored, the daemon took the forcefile, or the config was exported.
+	Done Outcome = "Done"
+	// NothingToDo means that no file had drifted.
+	NothingToDo Outcome = "NothingToDo"
+	// WrongBoot means that the host has rebooted since the step was planned. Nothing was changed.
+	WrongBoot Outcome = "WrongBoot"
+	// WrongConfig means that the disk holds another config, named in Result.Config. Nothing was changed.
+	WrongConfig Outcome = "WrongConfig"
+	// NotTaken means that the daemon did not take the forcefile in time. Ours is gone again.
+	NotTaken Outcome = "NotTaken"
+	// Interrupted means that the agent was stopped before it finished. Our forcefile is gone again.
+	Interrupted Outcome = "Interrupted"
+	// Failed is every other ending; the message says why.
+	Failed Outcome = "Failed"
+)
+
+// Succeeded reports whether the host is now as the request wanted it.
+func (o Outcome) Succeeded() bool {
+	return o == Done || o == NothingToDo
+}
+
+const (
+	// MaxResultSize is the size at which the kubelet cuts a termination message.
+	MaxResultSize = 4096
+
+	// JSON can double these, and they must still fit together.
+	maxMessageSize = 1024
+	maxNameSize    = 256
+	maxPaths       = 20
+)
+
+// Result is the agent's termination message. It never holds a file's contents.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	Message string  `json:"message"`
+	// Repeated is set when the step had run before, and this is how it ended then.
+	Repeated bool `json:"repeated,omitempty"`
+	// Config is the name of the config found on the disk.
+	Config string `json:"config,omitempty"`
+	// Checked counts the paths compared with the config.
+	Checked int `json:"checked,omitempty"`
+	// Restored counts the paths changed.
+	Restored int `json:"restored,omitempty"`
+	// Paths lists the first of the paths changed.
+	Paths []string `json:"paths,omitempty"`
+	// BackupDir is the directory on the host that holds what was replaced.
+	BackupDir string `json:"backupDir,omitempty"`
+}
+
+// Encode returns the result as one line of JSON, shortened to less than MaxResultSize.
+func (r Result) Encode() []byte {
+	r.Message = shorten(r.Message, maxMessageSize)
+	r.Config = shorten(r.Config, maxNameSize)
+	r.BackupDir = shorten(r.BackupDir, maxNameSize)
+	paths := make([]string, min(len(r.Paths), maxPaths))
+	for i := range paths {
+		paths[i] = shorten(r.Paths[i], maxNameSize)
+	}
+	for r.Paths = paths; ; r.Paths = r.Paths[:len(r.Paths)-1] {
+		var line strings.Builder
+		encoder := json.NewEncoder(&line)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(r) // Strings and numbers always encode.
+		if line.Len() < MaxResultSize || len(r.Paths) == 0 {
+			return []byte(line.String())
+		}
+	}
+}
+
+// shorten makes text from the host safe to show, and at most limit bytes long.
+func shorten(text string, limit int) string {
+	const ellipsis = "..."
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// ParseResult reads the termination message of an agent's container.
+func ParseResult(message string) (Result, error) {
+	if strings.TrimSpace(message) == "" {
+		return Result{}, errors.New("the agent left no result")
+	}
+	var r Result
+	if err := json.Unmarshal([]byte(message), &r); err != nil {
+		return Result{}, fmt.Errorf("reading the agent's result: %w", err)
+	}
+	switch r.Outcome {
+	case Done, NothingToDo, WrongBoot, WrongConfig, NotTaken, Interrupted, Failed:
+		return r, nil
+	default:
+		return Result{}, fmt.Errorf("the agent's result has the unknown outcome %q", shorten(string(r.Outcome), maxNameSize))
+	}
+}
