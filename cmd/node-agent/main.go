@@ -1,0 +1,116 @@
+// Command node-agent does one task on a node's file system, and reports it in
+// its termination message. See docs/node-agent.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/host"
+)
+
+const (
+	exitSucceeded = 0
+	exitFailed    = 1
+	exitUsage     = 2
+
+	usage = "Usage: node-agent restore-files|force-reapply|export-config --root=DIR --boot-id=ID [flags]"
+)
+
+type options struct {
+	agent.Request
+	root           string
+	terminationLog string
+}
+
+func main() {
+	// The handler stays until the exit: a second signal must not cut the clean-up short.
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	opts, err := parseArgs(args, stderr)
+	if errors.Is(err, flag.ErrHelp) {
+		return exitSucceeded
+	}
+	var result agent.Result
+	code := exitSucceeded
+	if err != nil {
+		result, code = host.Failure(err), exitUsage
+	} else if result = perform(ctx, opts); !result.Outcome.Succeeded() {
+		code = exitFailed
+	}
+	message := result.Encode()
+	if opts.terminationLog != "" {
+		if err := os.WriteFile(opts.terminationLog, message, 0o600); err != nil {
+			fmt.Fprintln(stderr, "writing the termination message:", err)
+			code = max(code, exitFailed)
+		}
+	}
+	_, _ = stdout.Write(message)
+	return code
+}
+
+// parseArgs returns what it could read even with an error, so that the error can be reported.
+func parseArgs(args []string, stderr io.Writer) (options, error) {
+	var opts options
+	flags := flag.NewFlagSet("node-agent", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.Usage = func() {
+		fmt.Fprintln(stderr, usage)
+		flags.PrintDefaults()
+	}
+	flags.StringVar(&opts.root, "root", "", "the host's root `directory` (required)")
+	flags.StringVar(&opts.terminationLog, "termination-log", "", "a `file` to write the result to, besides standard output")
+	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
+	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (restore-files, force-reapply)")
+	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (restore-files, export-config)")
+	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
+	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
+
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		opts.Task, args = agent.Task(args[0]), args[1:]
+	}
+	if err := flags.Parse(args); err != nil {
+		return opts, err
+	}
+	if flags.NArg() > 0 {
+		return opts, fmt.Errorf("unexpected argument %q: the task comes first, then flags", flags.Arg(0))
+	}
+	if err := opts.Validate(); err != nil {
+		return opts, err
+	}
+	if opts.root == "" {
+		return opts, errors.New("--root is required")
+	}
+	return opts, nil
+}
+
+func perform(ctx context.Context, opts options) agent.Result {
+	ctx, cancel := context.WithTimeout(ctx, opts.EffectiveTimeout())
+	defer cancel()
+	h, err := host.Open(opts.root, time.Now)
+	if err != nil {
+		return host.Failure(err)
+	}
+	defer h.Close()
+
+	switch opts.Task {
+	case agent.RestoreFiles:
+		return h.RestoreFiles(ctx, opts.Request)
+	case agent.ForceReapply:
+		return h.ForceReapply(ctx, opts.Request)
+	default:
+		return exportConfig(ctx, h, opts.Request)
+	}
+}

@@ -1,0 +1,36 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"mcremediation.io/operator/internal/agent"
+)
+
+type wrongBootError struct{ got, want string }
+
+func (e wrongBootError) Error() string {
+	return fmt.Sprintf("the host is in boot %s, and the step was planned for boot %s", e.got, e.want)
+}
+
+type wrongConfigError struct{ got, want string }
+
+func (e wrongConfigError) Error() string {
+	return fmt.Sprintf("the disk holds %s, and the step was planned for %s", e.got, e.want)
+}
+
+// Failure is the result of a task that ended in err.
+func Failure(err error) agent.Result {
+	result := agent.Result{Outcome: agent.Failed, Message: err.Error()}
+	var wrongConfig wrongConfigError
+	switch {
+	case errors.As(err, &wrongBootError{}):
+		result.Outcome = agent.WrongBoot
+	case errors.As(err, &wrongConfig):
+		result.Outcome, result.Config = agent.WrongConfig, wrongConfig.got
+	case errors.Is(err, context.Canceled):
+		result.Outcome = agent.Interrupted
+	}
+	return result
+}

@@ -1,0 +1,62 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+
+	"mcremediation.io/operator/internal/agent"
+)
+
+const (
+	marksDir    = stateDir + "/forced"
+	markVersion = 1
+)
+
+// mark records that a step has forced, or is about to. It outlives pods and reboots.
+type mark struct {
+	Version   int       `json:"version"`
+	BootID    string    `json:"bootID"`
+	CreatedAt time.Time `json:"createdAt"`
+	// Outcome is empty until the step has ended.
+	Outcome agent.Outcome `json:"outcome,omitempty"`
+	Message string        `json:"message,omitempty"`
+}
+
+// readMark returns nil for a step that has never run. A mark that cannot be
+// read is an error: the step may have forced.
+func (h *Host) readMark(stepID string) (*mark, error) {
+	markPath := path.Join(marksDir, stepID+".json")
+	data, err := h.readFile(markPath)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var m mark
+	if unmarshal(data, &m) != nil || m.Version != markVersion {
+		return nil, fmt.Errorf("this step has run before, and %s does not say how it ended", markPath)
+	}
+	return &m, nil
+}
+
+func (h *Host) writeMark(stepID string, m mark) error {
+	dir, err := h.makeStateDir(marksDir)
+	if err != nil {
+		return err
+	}
+	return h.writeJSON(path.Join(dir, stepID+".json"), m)
+}
+
+// endMark records how a marked step ended.
+func (h *Host) endMark(stepID string, result agent.Result) error {
+	m, err := h.readMark(stepID)
+	if err != nil || m == nil {
+		return err
+	}
+	m.Outcome, m.Message = result.Outcome, result.Message
+	return h.writeMark(stepID, *m)
+}
