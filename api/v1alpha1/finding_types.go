@@ -1,0 +1,165 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Cause names why a node or a pool is stuck. Later releases may add causes.
+type Cause string
+
+// The causes. Where several fit, the first one wins.
+const (
+	// CauseFIPSDropped means that a pool runs FIPS and its next config would not.
+	CauseFIPSDropped Cause = "FIPSDropped"
+	// CauseFIPSAdded means that a pool does not run FIPS and its next config would.
+	CauseFIPSAdded Cause = "FIPSAdded"
+	// CauseUnsupportedChange means that a config changes something that the MCO cannot change on a running node.
+	CauseUnsupportedChange Cause = "UnsupportedChange"
+	// CausePathConflict means that a file and a unit or drop-in share a path.
+	CausePathConflict Cause = "PathConflict"
+	// CauseInvalidConfig means that a config cannot be parsed or rendered.
+	CauseInvalidConfig Cause = "InvalidConfig"
+	// CauseApplyFailed means that a unit or file of the new config cannot be applied.
+	CauseApplyFailed Cause = "ApplyFailed"
+	// CauseRenderedConfigMissing means that a node's current config has been deleted.
+	CauseRenderedConfigMissing Cause = "RenderedConfigMissing"
+	// CauseStaleTarget means that a failed node still wants, or validates against, a config that its pool has left.
+	CauseStaleTarget Cause = "StaleTarget"
+	// CauseFileDrift means that a managed file or unit differs from a sound config.
+	CauseFileDrift Cause = "FileDrift"
+	// CauseOSImageMismatch means that the booted image is not the config's.
+	CauseOSImageMismatch Cause = "OSImageMismatch"
+	// CauseControlPlaneDrift means that the ControlPlaneMachineSet would replace masters that nobody meant to replace.
+	CauseControlPlaneDrift Cause = "ControlPlaneDrift"
+	// CauseDrainBlocked means that a node's pods cannot be evicted.
+	CauseDrainBlocked Cause = "DrainBlocked"
+	// CauseOSUpdateFailed means that the OS image, the kernel or an extension cannot be installed.
+	CauseOSUpdateFailed Cause = "OSUpdateFailed"
+	// CauseKernelArgumentsMissing means that the node booted without arguments that its config has.
+	CauseKernelArgumentsMissing Cause = "KernelArgumentsMissing"
+	// CauseBootstrapMismatch means that a node was installed with a config that the cluster never rendered.
+	CauseBootstrapMismatch Cause = "BootstrapMismatch"
+	// CausePoolOverlap means that a node matches pools that the MCO cannot choose between.
+	CausePoolOverlap Cause = "PoolOverlap"
+	// CauseStalled means that an update makes no progress, although nothing reports an error.
+	CauseStalled Cause = "Stalled"
+	// CauseRecovering means that the cause is gone and the MCO can finish alone.
+	CauseRecovering Cause = "Recovering"
+	// CauseUnknown is anything else that is degraded.
+	CauseUnknown Cause = "Unknown"
+)
+
+// Action names one kind of repair. Later releases may add actions.
+type Action string
+
+// The actions.
+const (
+	// ActionCreateFIPSConfig creates a MachineConfig that holds only fips: true.
+	ActionCreateFIPSConfig Action = "CreateFIPSConfig"
+	// ActionRetargetNode sets a node's desiredConfig to its pool's target.
+	ActionRetargetNode Action = "RetargetNode"
+	// ActionRestoreFiles rewrites drifted files from the config on the node's disk.
+	ActionRestoreFiles Action = "RestoreFiles"
+	// ActionForceReapply makes the MCO apply the desired config again, with a drain and a reboot.
+	ActionForceReapply Action = "ForceReapply"
+	// ActionQuarantineConfig takes a MachineConfig out of its pools.
+	ActionQuarantineConfig Action = "QuarantineConfig"
+	// ActionRestoreRenderedConfig re-creates a deleted rendered config from a node's disk. Only the CLI runs it.
+	ActionRestoreRenderedConfig Action = "RestoreRenderedConfig"
+	// ActionHoldControlPlane switches the ControlPlaneMachineSet to OnDelete.
+	ActionHoldControlPlane Action = "HoldControlPlane"
+	// ActionSyncControlPlaneTemplate makes the ControlPlaneMachineSet's template match its Machines.
+	ActionSyncControlPlaneTemplate Action = "SyncControlPlaneTemplate"
+)
+
+// SubjectKind is the kind of object that a finding is about.
+type SubjectKind string
+
+// The kinds of subject.
+const (
+	SubjectNode                   SubjectKind = "Node"
+	SubjectPool                   SubjectKind = "MachineConfigPool"
+	SubjectControlPlaneMachineSet SubjectKind = "ControlPlaneMachineSet"
+)
+
+// Subject is the object that a finding is about.
+type Subject struct {
+	// kind is Node, MachineConfigPool or ControlPlaneMachineSet.
+	Kind SubjectKind `json:"kind"`
+
+	// name is the object's name.
+	Name string `json:"name"`
+}
+
+// String gives the subject as kind/name.
+func (s Subject) String() string { return string(s.Kind) + "/" + s.Name }
+
+// Finding says what is wrong with one subject, which config did it, and what to do.
+type Finding struct {
+	// subject is the object that is stuck. A fault in a pool's config is one finding on the pool;
+	// a fault on a host is a finding on the node.
+	Subject Subject `json:"subject"`
+
+	// pool is the subject's MachineConfigPool. It is empty for a node that is in none.
+	// +optional
+	Pool string `json:"pool"`
+
+	// nodes are the nodes that the fault has hit; the subject itself, when that is a node.
+	// +optional
+	// +listType=atomic
+	Nodes []string `json:"nodes"`
+
+	// cause names the fault, such as FIPSDropped or StaleTarget.
+	Cause Cause `json:"cause"`
+
+	// summary describes the fault.
+	Summary string `json:"summary"`
+
+	// culprits are the MachineConfigs to blame. A deleted config can be one.
+	// +optional
+	// +listType=atomic
+	Culprits []string `json:"culprits"`
+
+	// actions is the repair in order, without follow-ups or escalations, and before any policy is applied.
+	// +optional
+	// +listType=atomic
+	Actions []Action `json:"actions"`
+
+	// advice says what a person can do.
+	// +optional
+	Advice string `json:"advice"`
+
+	// since is when the fault began, where the cluster's objects tell.
+	// +optional
+	Since *metav1.Time `json:"since,omitempty"`
+}
+
+// Step is an action together with the objects that it is aimed at.
+type Step struct {
+	// action is what the step does.
+	Action Action `json:"action"`
+
+	// node is the node that the step changes, or whose disk it reads.
+	// +optional
+	Node string `json:"node,omitempty"`
+
+	// bootID is the boot of the node that the step was planned for. The agent acts in no other.
+	// +optional
+	BootID string `json:"bootID,omitempty"`
+
+	// config is the MachineConfig that the step creates, quarantines, restores from, or sends the node to.
+	// +optional
+	Config string `json:"config,omitempty"`
+
+	// labels are the labels that the step gives to the config, or takes from it.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// pools are the pools that select the config by those labels.
+	// +optional
+	// +listType=atomic
+	Pools []string `json:"pools,omitempty"`
+
+	// changes lists the fields of the ControlPlaneMachineSet's template that the step is about, with both values.
+	// +optional
+	// +listType=atomic
+	Changes []string `json:"changes,omitempty"`
+}

@@ -1,0 +1,31 @@
+package v1alpha1
+
+// Labels and annotations that the operator reads from, or leaves on, objects that are not its own.
+const (
+	// ExcludeLabel, set to "true" on a Node, keeps every repair away from it.
+	ExcludeLabel = "mcremediation.io/exclude"
+
+	// CreatedForPoolAnnotation marks a MachineConfig that CreateFIPSConfig or RestoreRenderedConfig made.
+	// Its value is the pool's name.
+	CreatedForPoolAnnotation = "mcremediation.io/created-for-pool"
+
+	// QuarantinedLabelsAnnotation holds, as a JSON object, the labels that QuarantineConfig took off a MachineConfig.
+	// It is all that an undo needs.
+	QuarantinedLabelsAnnotation = "mcremediation.io/quarantined-labels"
+
+	// RenderRequestAnnotation is changed on a MachineConfigPool to make the MCO render it again.
+	RenderRequestAnnotation = "mcremediation.io/render-request"
+
+	// HoldAnnotation marks a ControlPlaneMachineSet that HoldControlPlane switched to OnDelete.
+	// It holds, as JSON, all that an undo needs.
+	HoldAnnotation = "mcremediation.io/hold"
+)
+
+// Labels on the operator's own objects.
+const (
+	// PoolLabel names the pool of an MCRepair.
+	PoolLabel = "mcremediation.io/pool"
+
+	// RepairUIDLabel ties an agent pod to the repair that it serves.
+	RepairUIDLabel = "mcremediation.io/repair-uid"
+)

@@ -1,0 +1,62 @@
+package v1alpha1
+
+// Reason says what a repair waits for, or why it ended. Later releases may add reasons.
+type Reason string
+
+// Why a repair is Pending, or a running one waits before its next step.
+const (
+	ReasonObserveMode       Reason = "ObserveMode"
+	ReasonPolicyConflict    Reason = "PolicyConflict"
+	ReasonPolicyInvalid     Reason = "PolicyInvalid"
+	ReasonPaused            Reason = "Paused"
+	ReasonRecovering        Reason = "Recovering"
+	ReasonGracePeriod       Reason = "GracePeriod"
+	ReasonMaintenanceWindow Reason = "MaintenanceWindow"
+	ReasonConcurrencyLimit  Reason = "ConcurrencyLimit"
+	ReasonPoolBudget        Reason = "PoolBudget"
+	ReasonControlPlane      Reason = "ControlPlaneNotSafe"
+	ReasonDrainOutstanding  Reason = "DrainOutstanding"
+	ReasonNodeNotReady      Reason = "NodeNotReady"
+	ReasonNodeLeased        Reason = "NodeLeased"
+	ReasonStarting          Reason = "Starting"
+)
+
+// Why a repair is AwaitingApproval.
+const (
+	ReasonApprovalRequired Reason = "ApprovalRequired"
+	ReasonPoolPaused       Reason = "PoolPaused"
+	ReasonStorm            Reason = "Storm"
+	ReasonRollsBackNodes   Reason = "RollsBackNodes"
+)
+
+// Why a repair is NeedsHuman.
+const (
+	ReasonNoSafeAction      Reason = "NoSafeAction"
+	ReasonActionNotAllowed  Reason = "ActionNotAllowed"
+	ReasonRejected          Reason = "Rejected"
+	ReasonAttemptsExhausted Reason = "AttemptsExhausted"
+	ReasonReverted          Reason = "Reverted"
+	ReasonLeftCordoned      Reason = "LeftCordoned"
+)
+
+// What a repair in progress does.
+const (
+	ReasonStepRunning   Reason = "StepRunning"
+	ReasonWaitingForMCO Reason = "WaitingForMCO"
+)
+
+// Why a repair ended.
+const (
+	ReasonRecovered        Reason = "Recovered"
+	ReasonFindingGone      Reason = "FindingGone"
+	ReasonNoPolicy         Reason = "NoPolicy"
+	ReasonNotPlanned       Reason = "NotPlanned"
+	ReasonStepFailed       Reason = "StepFailed"
+	ReasonAgentUnavailable Reason = "AgentUnavailable"
+	ReasonTimedOut         Reason = "TimedOut"
+	ReasonInterrupted      Reason = "Interrupted"
+	ReasonStillStuck       Reason = "StillStuck"
+	ReasonSubjectGone      Reason = "SubjectGone"
+	ReasonUndone           Reason = "Undone"
+	ReasonUndoFailed       Reason = "UndoFailed"
+)

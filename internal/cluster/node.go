@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// State is what a node's daemon last reported.
+type State string
+
+// The daemon's states.
+const (
+	StateDone           State = "Done"
+	StateWorking        State = "Working"
+	StateDegraded       State = "Degraded"
+	StateUnreconcilable State = "Unreconcilable"
+)
+
+// Node is what matters of a Node. A kubelet's heartbeat changes nothing in it but ResourceVersion.
+type Node struct {
+	Name            string
+	UID             types.UID
+	ResourceVersion string
+	Labels          labels.Set
+	Created         time.Time
+	Deleting        bool
+
+	// The daemon's annotations. Reason is text from outside: bounded and free of control characters, but not trusted.
+	CurrentConfig    string
+	DesiredConfig    string
+	State            State
+	Reason           string
+	DesiredDrain     string
+	LastAppliedDrain string
+	Rebooting        bool
+	// ImageMode is true if the node boots an image that is built on the cluster.
+	ImageMode bool
+	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
+	Topology configv1.TopologyMode
+
+	Cordoned bool
+	// Ready is the Ready condition, and ReadySince is when that last changed.
+	Ready      bool
+	ReadySince time.Time
+	// Impaired is true under disk pressure or with no network, which the MCO counts as not ready.
+	Impaired bool
+	BootID   string
+}
+
+// Failed reports whether the daemon's last word was an error. That stays so all through a recovery.
+func (n *Node) Failed() bool { return n.State == StateDegraded || n.State == StateUnreconcilable }
+
+// UpdatePending reports whether the node has been given a config that it has not completed.
+func (n *Node) UpdatePending() bool { return n.CurrentConfig != n.DesiredConfig }
+
+// DoneOn reports whether the node has completed the named config and wants no other.
+func (n *Node) DoneOn(config string) bool {
+	return n.State == StateDone && n.CurrentConfig == config && n.DesiredConfig == config
+}
+
+// Serving reports whether the node takes workloads.
+func (n *Node) Serving() bool { return n.Ready && !n.Impaired && !n.Cordoned }
+
+// DrainOutstanding reports whether a drain or an uncordon has been requested and not yet carried out.
+// Until it is, the daemon ignores everything else.
+func (n *Node) DrainOutstanding() bool { return n.DesiredDrain != n.LastAppliedDrain }

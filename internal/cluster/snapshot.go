@@ -1,0 +1,57 @@
+// Package cluster holds Snapshot: a slim, plain view of pools, nodes, configs and masters.
+// It has no file contents, so no secret can leave through it.
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+)
+
+// Snapshot is a cluster at one moment, whether read live or from a dump.
+// What it points to is shared between snapshots and must not be changed.
+type Snapshot struct {
+	// Now is the time that ages are judged against: the clock's, or the dump's own.
+	Now time.Time
+	// Live is true if the snapshot was read from an API server, so that an absent object does not exist.
+	// In a dump, an absent object may merely not have been collected.
+	Live bool
+
+	Nodes   map[string]*Node
+	Pools   map[string]*Pool
+	Configs map[string]*Config
+
+	// Version is the release that the cluster runs or is moving to. It is empty if unknown.
+	Version string
+	// Topology is the control plane's, from the Infrastructure object. It is empty if unknown.
+	Topology configv1.TopologyMode
+
+	// EtcdGuards are the pods whose readiness says that their node's etcd member is healthy.
+	EtcdGuards []*Pod
+	// DrainingPods are the pods of nodes that are being drained.
+	DrainingPods []*Pod
+	// Budgets are the disruption budgets that may cover DrainingPods.
+	Budgets []*Budget
+
+	// ControlPlane is nil if the cluster has no ControlPlaneMachineSet, or if it was not read.
+	ControlPlane *ControlPlane
+}
+
+// SortedNodes returns the nodes by name.
+func (s *Snapshot) SortedNodes() []*Node { return sortedValues(s.Nodes) }
+
+// SortedPools returns the pools by name.
+func (s *Snapshot) SortedPools() []*Pool { return sortedValues(s.Pools) }
+
+// SortedConfigs returns the configs by name.
+func (s *Snapshot) SortedConfigs() []*Config { return sortedValues(s.Configs) }
+
+func sortedValues[T any](byName map[string]*T) []*T {
+	values := make([]*T, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		values = append(values, byName[name])
+	}
+	return values
+}
