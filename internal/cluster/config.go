@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -25,7 +27,107 @@ type Config struct {
 	// QuarantinedLabels are the labels that we took off the config, if we did.
 	QuarantinedLabels labels.Set
 
-	FIPS       bool
-	KernelType string
-	OSImageURL string
+	// Generated is true for a config that the MCO writes itself: from the release, or from a KubeletConfig or the like.
+	Generated bool
+
+	FIPS            bool
+	KernelType      string
+	KernelArguments []string
+	Extensions      []string
+	OSImageURL      string
+	ExtensionsImage string
+
+	// IgnitionVersion is the spec version of the Ignition section. It is empty if there is none.
+	IgnitionVersion string
+	// Problem says why the Ignition section is not valid. It is empty if it is.
+	Problem string
+	// Redacted is true if a dump hides what the files and units hold, and Stripped if it leaves out files and users.
+	Redacted bool
+	Stripped bool
+	// Entries are what the Ignition section declares, sorted by kind and key.
+	Entries []Entry
 }
+
+// Entry returns the config's entry of that kind and key.
+func (c *Config) Entry(kind EntryKind, key string) (Entry, bool) {
+	i, found := slices.BinarySearchFunc(c.Entries, Entry{Kind: kind, Key: key}, CompareEntries)
+	if !found {
+		return Entry{}, false
+	}
+	return c.Entries[i], true
+}
+
+// EntriesOf returns the config's entries of one kind.
+func (c *Config) EntriesOf(kind EntryKind) []Entry {
+	from, _ := slices.BinarySearchFunc(c.Entries, Entry{Kind: kind}, CompareEntries)
+	to, _ := slices.BinarySearchFunc(c.Entries, Entry{Kind: kind + 1}, CompareEntries)
+	return c.Entries[from:to]
+}
+
+// Entry is one thing that an Ignition section declares. A zero field is one that the config leaves unset.
+type Entry struct {
+	// Key is what merging goes by: the path on the host for files, units and drop-ins, else a name or a device.
+	Key string
+	// Content stands for a file's, unit's or drop-in's contents, and for the whole of any other entry.
+	Content Hash
+	// Owner stands for a file's user and group.
+	Owner Hash
+	// Mode is a file's mode.
+	Mode    uint16
+	Kind    EntryKind
+	Enabled Switch
+	Masked  Switch
+	// Appends is true for a file that is appended to.
+	Appends bool
+}
+
+// CompareEntries orders entries by kind and key.
+func CompareEntries(a, b Entry) int {
+	if a.Kind != b.Kind {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return cmp.Compare(a.Key, b.Key)
+}
+
+// EntryKind is the part of an Ignition section that an entry comes from.
+type EntryKind uint8
+
+// The kinds of entry.
+const (
+	KindFile EntryKind = iota
+	KindUnit
+	KindDropin
+	KindDirectory
+	KindLink
+	KindDisk
+	KindFilesystem
+	KindRaid
+	KindLUKS
+	KindGroup
+	// KindUser is a user without its credentials. Its Content is NoContent if it sets nothing else.
+	KindUser
+	// KindCredential is one SSH key or password hash.
+	KindCredential
+	// KindKernelArgument is an argument in Ignition's own kernelArguments, not in the MachineConfig's.
+	KindKernelArgument
+)
+
+// Hash stands for contents that a snapshot must not hold. It is for comparing, never for showing.
+type Hash uint64
+
+// The hashes with a meaning of their own.
+const (
+	NoContent Hash = iota
+	EmptyContent
+	UnknownContent
+)
+
+// Switch is a boolean that may be unset.
+type Switch uint8
+
+// The positions of a Switch.
+const (
+	Unset Switch = iota
+	Off
+	On
+)

@@ -41,7 +41,12 @@ type Node struct {
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
 	Topology configv1.TopologyMode
 
-	Cordoned bool
+	// Reported is when the daemon last changed its annotations. It is zero if the object does not tell.
+	Reported time.Time
+
+	// Cordoned is spec.unschedulable. CordonedSince is zero if the object does not tell.
+	Cordoned      bool
+	CordonedSince time.Time
 	// Ready is the Ready condition, and ReadySince is when that last changed.
 	Ready      bool
 	ReadySince time.Time

@@ -22,6 +22,10 @@ type Pool struct {
 	ConfigSelector labels.Selector
 	Paused         bool
 	MaxUnavailable *intstr.IntOrString
+	// PausedBy is the field manager that paused the pool, if the object tells.
+	PausedBy string
+	// SelectsNothing is true if the pool's config selector is empty or invalid, so that the MCO never renders it.
+	SelectsNothing bool
 
 	// Target is the config that the pool is moving to, and Completed is the last one that reached all of its nodes.
 	Target    Render

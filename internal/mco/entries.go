@@ -1,0 +1,154 @@
+package mco
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+
+	"mcremediation.io/operator/internal/cluster"
+)
+
+// entriesOf lists what an Ignition section declares, sorted, with a hash in place of any contents.
+func entriesOf(ignition *ign3.Config, redacted bool) []cluster.Entry {
+	var entries []cluster.Entry
+	for _, file := range ignition.Storage.Files {
+		entries = append(entries, fileEntry(file, redacted))
+	}
+	for _, unit := range ignition.Systemd.Units {
+		entries = append(entries, cluster.Entry{
+			Kind: cluster.KindUnit, Key: UnitDirectory + unit.Name, Content: hashText(unit.Contents, redacted),
+			Enabled: switchOf(unit.Enabled), Masked: switchOf(unit.Mask),
+		})
+		for _, dropin := range unit.Dropins {
+			entries = append(entries, cluster.Entry{
+				Kind: cluster.KindDropin, Key: UnitDirectory + unit.Name + ".d/" + dropin.Name, Content: hashText(dropin.Contents, redacted),
+			})
+		}
+	}
+	storage := &ignition.Storage
+	entries = appendWhole(entries, cluster.KindDirectory, storage.Directories)
+	entries = appendWhole(entries, cluster.KindLink, storage.Links)
+	entries = appendWhole(entries, cluster.KindDisk, storage.Disks)
+	entries = appendWhole(entries, cluster.KindFilesystem, storage.Filesystems)
+	entries = appendWhole(entries, cluster.KindRaid, storage.Raid)
+	entries = appendWhole(entries, cluster.KindLUKS, storage.Luks)
+	entries = appendWhole(entries, cluster.KindGroup, ignition.Passwd.Groups)
+	for _, user := range ignition.Passwd.Users {
+		entries = appendUser(entries, user)
+	}
+	for _, argument := range ignition.KernelArguments.ShouldExist {
+		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(true)})
+	}
+	for _, argument := range ignition.KernelArguments.ShouldNotExist {
+		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(false)})
+	}
+	// The copy drops the spare capacity, which hundreds of digests would otherwise hold on to.
+	return slices.Clone(mergeEntries(entries))
+}
+
+func fileEntry(file ign3.File, redacted bool) cluster.Entry {
+	entry := cluster.Entry{
+		Kind: cluster.KindFile, Key: file.Path, Content: hashText(file.Contents.Source, redacted), Appends: len(file.Append) > 0,
+	}
+	if redacted {
+		entry.Content = cluster.UnknownContent
+	}
+	if file.Mode != nil {
+		entry.Mode = uint16(*file.Mode)
+	}
+	if file.User != (ign3.NodeUser{}) || file.Group != (ign3.NodeGroup{}) {
+		entry.Owner = hashValue(ign3.Node{User: file.User, Group: file.Group})
+	}
+	return entry
+}
+
+// appendWhole adds entries that only ever matter as a whole, under the keys that Ignition merges them by.
+func appendWhole[T interface{ Key() string }](entries []cluster.Entry, kind cluster.EntryKind, items []T) []cluster.Entry {
+	for _, item := range items {
+		entries = append(entries, cluster.Entry{Kind: kind, Key: item.Key(), Content: hashValue(item)})
+	}
+	return entries
+}
+
+func appendUser(entries []cluster.Entry, user ign3.PasswdUser) []cluster.Entry {
+	for _, key := range user.SSHAuthorizedKeys {
+		name := user.Name + "/" + strconv.FormatUint(xxhash.Sum64String(string(key)), 16)
+		entries = append(entries, cluster.Entry{Kind: cluster.KindCredential, Key: name})
+	}
+	if user.PasswordHash != nil {
+		entries = append(entries, cluster.Entry{Kind: cluster.KindCredential, Key: user.Name + "/password", Content: hashText(user.PasswordHash, false)})
+	}
+	entry := cluster.Entry{Kind: cluster.KindUser, Key: user.Name}
+	user.Name, user.SSHAuthorizedKeys, user.PasswordHash = "", nil, nil
+	if len(user.Groups) == 0 {
+		user.Groups = nil
+	}
+	if !reflect.ValueOf(user).IsZero() {
+		entry.Content = hashValue(user)
+	}
+	return append(entries, entry)
+}
+
+// mergeEntries sorts entries, and folds those with one key into one, in which the fields of later ones win.
+func mergeEntries(entries []cluster.Entry) []cluster.Entry {
+	slices.SortStableFunc(entries, cluster.CompareEntries)
+	merged := entries[:0]
+	for _, entry := range entries {
+		if last := len(merged) - 1; last >= 0 && cluster.CompareEntries(merged[last], entry) == 0 {
+			merged[last] = override(merged[last], entry)
+		} else {
+			merged = append(merged, entry)
+		}
+	}
+	return merged
+}
+
+func override(earlier, later cluster.Entry) cluster.Entry {
+	later.Content = cmp.Or(later.Content, earlier.Content)
+	later.Owner = cmp.Or(later.Owner, earlier.Owner)
+	later.Mode = cmp.Or(later.Mode, earlier.Mode)
+	later.Enabled = cmp.Or(later.Enabled, earlier.Enabled)
+	later.Masked = cmp.Or(later.Masked, earlier.Masked)
+	later.Appends = later.Appends || earlier.Appends
+	// Ignition merges the other kinds field by field too, and the hash of that cannot be worked out.
+	if later.Kind > cluster.KindDropin && later.Kind != cluster.KindCredential &&
+		earlier.Content != cluster.NoContent && later.Content != earlier.Content {
+		later.Content = cluster.UnknownContent
+	}
+	return later
+}
+
+func hashText(text *string, redacted bool) cluster.Hash {
+	switch {
+	case text == nil:
+		return cluster.NoContent
+	case redacted:
+		return cluster.UnknownContent
+	case *text == "":
+		return cluster.EmptyContent
+	}
+	return cluster.Hash(xxhash.Sum64String(*text))
+}
+
+func hashValue[T any](value T) cluster.Hash {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return cluster.UnknownContent
+	}
+	return cluster.Hash(xxhash.Sum64(encoded))
+}
+
+func switchOf(value *bool) cluster.Switch {
+	switch {
+	case value == nil:
+		return cluster.Unset
+	case *value:
+		return cluster.On
+	}
+	return cluster.Off
+}

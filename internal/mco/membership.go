@@ -1,0 +1,73 @@
+package mco
+
+import "mcremediation.io/operator/internal/cluster"
+
+// Membership says which pool manages each node.
+type Membership struct {
+	pools    map[string]*cluster.Pool
+	nodes    map[string][]*cluster.Node
+	overlaps map[string][]string
+}
+
+// Assign puts each node in its pool as the MCO does: master beats a custom pool, which beats worker.
+// A Windows node is in none, and neither is one whose pools the MCO cannot choose between.
+func Assign(s *cluster.Snapshot) Membership {
+	m := Membership{
+		pools:    make(map[string]*cluster.Pool, len(s.Nodes)),
+		nodes:    make(map[string][]*cluster.Node, len(s.Pools)),
+		overlaps: map[string][]string{},
+	}
+	pools := s.SortedPools()
+	masterWins := !ClusterRelease(s).Before(14)
+	for _, node := range s.SortedNodes() {
+		if isWindows(node) {
+			continue
+		}
+		pool, overlap := choosePool(node, pools, masterWins)
+		if overlap != nil {
+			m.overlaps[node.Name] = overlap
+		} else if pool != nil {
+			m.pools[node.Name] = pool
+			m.nodes[pool.Name] = append(m.nodes[pool.Name], node)
+		}
+	}
+	return m
+}
+
+func choosePool(node *cluster.Node, pools []*cluster.Pool, masterWins bool) (chosen *cluster.Pool, overlap []string) {
+	var master, worker, custom *cluster.Pool
+	var customNames []string
+	for _, pool := range pools {
+		if pool.NodeSelector == nil || !pool.NodeSelector.Matches(node.Labels) {
+			continue
+		}
+		switch pool.Name {
+		case MasterPool:
+			master = pool
+		case WorkerPool:
+			worker = pool
+		default:
+			custom, customNames = pool, append(customNames, pool.Name)
+		}
+	}
+	switch {
+	case len(customNames) > 1:
+		return nil, customNames
+	case master != nil && custom != nil && !masterWins:
+		return nil, []string{MasterPool, custom.Name}
+	case master != nil:
+		return master, nil
+	case custom != nil:
+		return custom, nil
+	}
+	return worker, nil
+}
+
+// PoolOf returns the pool that manages the node, or nil if none does.
+func (m Membership) PoolOf(node string) *cluster.Pool { return m.pools[node] }
+
+// Nodes returns the pool's nodes by name. The slice is shared and must not be changed.
+func (m Membership) Nodes(pool string) []*cluster.Node { return m.nodes[pool] }
+
+// Overlap returns the pools that the MCO cannot choose between for the node, or nil if there is no such doubt.
+func (m Membership) Overlap(node string) []string { return m.overlaps[node] }

@@ -1,0 +1,154 @@
+package mco
+
+import (
+	"bytes"
+	"maps"
+	"strings"
+	"time"
+
+	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+)
+
+const (
+	// maxMessage is where the daemon itself cuts a reason.
+	maxMessage = 2000
+	// maxName is the longest name of an object, with room for a drain request's verb.
+	maxName = 270
+)
+
+// ReadNode projects a Node.
+func ReadNode(node *corev1.Node) *cluster.Node {
+	annotation := func(key string) string { return Sanitize(node.Annotations[key], maxName) }
+	n := &cluster.Node{
+		Name:             node.Name,
+		UID:              node.UID,
+		ResourceVersion:  node.ResourceVersion,
+		Labels:           maps.Clone(node.Labels),
+		Created:          node.CreationTimestamp.UTC(),
+		Deleting:         node.DeletionTimestamp != nil,
+		CurrentConfig:    annotation(CurrentConfigAnnotation),
+		DesiredConfig:    annotation(DesiredConfigAnnotation),
+		State:            cluster.State(annotation(StateAnnotation)),
+		Reason:           readMessage(node.Annotations[ReasonAnnotation]),
+		DesiredDrain:     annotation(DesiredDrainAnnotation),
+		LastAppliedDrain: annotation(LastAppliedDrainAnnotation),
+		Rebooting:        node.Annotations[PostConfigActionAnnotation] == "Rebooting",
+		ImageMode:        node.Annotations[CurrentImageAnnotation] != "" || node.Annotations[DesiredImageAnnotation] != "",
+		Topology:         configv1.TopologyMode(annotation(TopologyAnnotation)),
+		Reported:         lastReport(node),
+		Cordoned:         node.Spec.Unschedulable,
+		CordonedSince:    cordonedSince(node),
+		BootID:           node.Status.NodeInfo.BootID,
+	}
+	for _, c := range node.Status.Conditions {
+		switch c.Type {
+		case corev1.NodeReady:
+			n.Ready, n.ReadySince = c.Status == corev1.ConditionTrue, c.LastTransitionTime.UTC()
+		case corev1.NodeDiskPressure, corev1.NodeNetworkUnavailable:
+			n.Impaired = n.Impaired || c.Status != corev1.ConditionFalse
+		}
+	}
+	return n
+}
+
+// lastReport dates the daemon's annotations, which carry no time, by the record of who wrote them.
+func lastReport(node *corev1.Node) time.Time {
+	var last time.Time
+	for _, entry := range node.ManagedFields {
+		if entry.Time != nil && entry.Time.After(last) && entry.Subresource == "" && manages(entry, StateAnnotation) {
+			last = entry.Time.UTC()
+		}
+	}
+	return last
+}
+
+// manages reports whether a field manager has set a field of that name.
+func manages(entry metav1.ManagedFieldsEntry, field string) bool {
+	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
+}
+
+func cordonedSince(node *corev1.Node) time.Time {
+	for _, taint := range node.Spec.Taints {
+		if node.Spec.Unschedulable && taint.Key == corev1.TaintNodeUnschedulable && taint.TimeAdded != nil {
+			return taint.TimeAdded.UTC()
+		}
+	}
+	return time.Time{}
+}
+
+// IsControlPlane reports whether the node is a master or an arbiter, and so runs a member of etcd.
+func IsControlPlane(n *cluster.Node) bool {
+	const role = "node-role.kubernetes.io/"
+	return n.Labels.Has(role+"master") || n.Labels.Has(role+"control-plane") || n.Labels.Has(role+"arbiter")
+}
+
+func isWindows(n *cluster.Node) bool { return n.Labels[corev1.LabelOSStable] == "windows" }
+
+// SingleNode reports whether the control plane is meant to have one node.
+// It goes by the topology: a cluster that has lost two of its three masters is not a single node.
+func SingleNode(s *cluster.Snapshot) bool {
+	if s.Topology != "" {
+		return s.Topology == configv1.SingleReplicaTopologyMode
+	}
+	single := false
+	for _, n := range s.Nodes {
+		if n.Topology != "" && n.Topology != configv1.SingleReplicaTopologyMode {
+			return false
+		}
+		single = single || n.Topology != ""
+	}
+	return single
+}
+
+// Untouchable says why repairs must leave the node alone, as a clause such as "it runs Windows".
+// It is empty if they need not.
+func Untouchable(n *cluster.Node) string {
+	switch {
+	case n.Labels[v1alpha1.ExcludeLabel] == "true":
+		return "it is labelled " + v1alpha1.ExcludeLabel + "=true"
+	case isWindows(n):
+		return "it runs Windows"
+	case n.ImageMode:
+		return "it is in image mode"
+	}
+	return ""
+}
+
+// Draining reports whether the MCO may be evicting the node's pods.
+func Draining(n *cluster.Node) bool {
+	if n.DesiredDrain != "" {
+		return n.DrainOutstanding() && strings.HasPrefix(n.DesiredDrain, drainPrefix)
+	}
+	// Before 4.11 the daemon drains, and leaves no record but the cordon.
+	if n.Failed() {
+		return ParseReason(n.Reason).Kind == ReasonDrain
+	}
+	return n.Cordoned && n.State == cluster.StateWorking
+}
+
+// Drained reports whether the MCO has cordoned and fully drained the node, so that a reboot costs no workload.
+func Drained(n *cluster.Node) bool {
+	if !n.Cordoned {
+		return false
+	}
+	if n.DesiredDrain != "" || n.LastAppliedDrain != "" {
+		return !n.DrainOutstanding() && strings.HasPrefix(n.LastAppliedDrain, drainPrefix)
+	}
+	// Before 4.11 an administrator's cordon looks the same: only an error that comes after the drain proves one.
+	if n.State != cluster.StateDegraded {
+		return false
+	}
+	switch reason := ParseReason(n.Reason); reason.Kind {
+	case ReasonApply, ReasonOSUpdate:
+		return n.UpdatePending()
+	case ReasonFileMismatch, ReasonImageMismatch:
+		return reason.Config != "" && reason.Config != n.CurrentConfig
+	default:
+		return false
+	}
+}

@@ -1,0 +1,79 @@
+package mco
+
+import (
+	"strconv"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+
+	"mcremediation.io/operator/internal/cluster"
+)
+
+// Release is an OpenShift or OKD version. The zero value is an unknown one, which is neither before nor after any other.
+type Release struct {
+	Major, Minor, Patch int
+}
+
+// ParseRelease reads a version such as 4.14.3 or 4.10.0-0.okd-2022-07-09-073606. Anything else is unknown.
+func ParseRelease(version string) Release {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
+	version, _, _ = strings.Cut(version, "+")
+	var numbers [3]int
+	parts := strings.SplitN(version, ".", len(numbers))
+	for i, part := range parts {
+		n, err := strconv.Atoi(part)
+		if err != nil {
+			return Release{}
+		}
+		numbers[i] = n
+	}
+	if len(parts) < 2 || numbers[0] < 4 {
+		return Release{}
+	}
+	return Release{Major: numbers[0], Minor: numbers[1], Patch: numbers[2]}
+}
+
+// Known reports whether the release is known.
+func (r Release) Known() bool { return r.Major != 0 }
+
+// Before reports whether the release is known to be older than 4.minor.
+func (r Release) Before(minor int) bool { return r.Major == 4 && r.Minor < minor }
+
+// AtLeast reports whether the release is known to be 4.minor or newer.
+func (r Release) AtLeast(minor int) bool { return r.Known() && !r.Before(minor) }
+
+// ReadVersion returns the release that the cluster runs or is moving to.
+func ReadVersion(version *configv1.ClusterVersion) string {
+	name := version.Status.Desired.Version
+	if name == "" && len(version.Status.History) > 0 {
+		name = version.Status.History[0].Version
+	}
+	return Sanitize(name, maxName)
+}
+
+// ClusterRelease is the release whose MCO is at work. The MCO is the last part of a cluster to be upgraded,
+// so the release that rendered the pools' targets is better evidence than the cluster's version.
+func ClusterRelease(s *cluster.Snapshot) Release {
+	var newest Release
+	for _, pool := range s.Pools {
+		if target := s.Configs[pool.Target.Name]; target != nil {
+			if r := ParseRelease(target.Release); r.after(newest) {
+				newest = r
+			}
+		}
+	}
+	if newest.Known() {
+		return newest
+	}
+	return ParseRelease(s.Version)
+}
+
+func (r Release) after(other Release) bool {
+	if r.Major != other.Major {
+		return r.Major > other.Major
+	}
+	if r.Minor != other.Minor {
+		return r.Minor > other.Minor
+	}
+	return r.Patch > other.Patch
+}

@@ -1,0 +1,76 @@
+package mco
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	ellipsis = "…"
+	withheld = "[withheld]"
+)
+
+var (
+	terminalEscape = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)?)`)
+	// contentStart matches where an error starts to quote a config: an Ignition report, a data URL, JSON or a Go value, a diff or a key.
+	contentStart = regexp.MustCompile(`Report:|config found:|, config: |\bdata:[^\s,]*,|&?\{\s*[\\"{]|&[\w.]*\{|\bdiff\b[^\n:]{0,20}:|-----BEGIN|invalid unit content:`)
+	quotedText   = regexp.MustCompile(`"(\\.|[^"\\])*("|$)|\B'[^']*'\B|` + "`[^`]*`")
+	// harmless matches what errors quote that is no content: a path, an address, an image, a unit or a rendered config.
+	harmless = regexp.MustCompile(`^.(/[\w./@+-]*|rendered-[\w.-]+|[\w@.-]+\.(service|socket|timer|mount|target|path)|(\w+://)?[\w-]+(\.[\w-]+)+(:\d+)?/[\w./:@-]*).$`)
+	// credential matches a password in a URL, a password hash and a long run of base64.
+	credential = regexp.MustCompile(`[^\s/:@]+:[^\s/@]+@|\$\w{1,2}\$\S+|[A-Za-z0-9+]{40,}=*`)
+	hexDigest  = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
+
+// Sanitize makes text from outside safe to store and show: one line of at most limit characters,
+// with no control characters or terminal escapes.
+func Sanitize(text string, limit int) string {
+	if limit <= 0 {
+		return ""
+	}
+	if strings.Contains(text, "\x1b") {
+		text = terminalEscape.ReplaceAllString(text, "")
+	}
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), isBlank), " ")
+	if utf8.RuneCountInString(text) > limit {
+		text = string([]rune(text)[:limit-1]) + ellipsis
+	}
+	return strings.Clone(text)
+}
+
+func isBlank(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+
+// readMessage sanitizes one of the MCO's errors, and cuts it where it starts to quote a config.
+func readMessage(message string) string {
+	message = Sanitize(message, maxMessage)
+	at := contentStart.FindStringIndex(message)
+	if at == nil {
+		return message
+	}
+	kept := message[:at[0]]
+	if strings.Contains(message[at[0]:], pathConflictText) {
+		kept += pathConflictText + " "
+	}
+	return kept + withheld
+}
+
+// Excerpt returns as much of one of the MCO's errors as may be shown. An error that nobody foresaw can quote
+// a file, so whatever is in quotes or looks like a credential is withheld, unless it is plainly a name.
+func Excerpt(message string) string {
+	const limit = 400
+	message = quotedText.ReplaceAllStringFunc(readMessage(message), func(quoted string) string {
+		if harmless.MatchString(quoted) {
+			return quoted
+		}
+		return withheld
+	})
+	message = credential.ReplaceAllStringFunc(message, func(match string) string {
+		if hexDigest.MatchString(match) {
+			return match
+		}
+		return withheld
+	})
+	return Sanitize(message, limit)
+}
