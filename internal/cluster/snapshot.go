@@ -37,6 +37,9 @@ type Snapshot struct {
 
 	// ControlPlane is nil if the cluster has no ControlPlaneMachineSet, or if it was not read.
 	ControlPlane *ControlPlane
+
+	// Unread holds the parts that a live read left out, and why. It is nil if there are none.
+	Unread map[Part]Gap
 }
 
 // SortedNodes returns the nodes by name.

@@ -1,0 +1,30 @@
+package cluster
+
+// Part is a part of a snapshot that the rest can do without.
+type Part string
+
+// The parts that a live read may leave out. Each reads well in a sentence.
+const (
+	PartConfigs      Part = "MachineConfigs"
+	PartVersion      Part = "ClusterVersion"
+	PartTopology     Part = "Infrastructure"
+	PartEtcdGuards   Part = "etcd guard pods"
+	PartDrainingPods Part = "pods of draining nodes"
+	PartBudgets      Part = "PodDisruptionBudgets"
+	PartMachineAPI   Part = "Machine API"
+)
+
+// Gap is why a part was not read, or not in full. It can serve as a condition's reason.
+type Gap string
+
+// The reasons for leaving a part out.
+const (
+	// GapAbsent means that the cluster does not serve the API.
+	GapAbsent Gap = "APIAbsent"
+	// GapForbidden means that the user may not read it.
+	GapForbidden Gap = "Forbidden"
+	// GapTooMany means that only some of the objects were read, to spare the API server.
+	GapTooMany Gap = "TooMany"
+	// GapPending means that the read has yet to succeed.
+	GapPending Gap = "Pending"
+)
