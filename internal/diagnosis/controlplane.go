@@ -1,0 +1,5 @@
+package diagnosis
+
+import "mcremediation.io/operator/internal/cluster"
+
+func controlPlaneFindings(*cluster.Snapshot) []Finding { return nil }
