@@ -21,11 +21,5 @@ const (
 	HoldAnnotation = "mcremediation.io/hold"
 )
 
-// Labels on the operator's own objects.
-const (
-	// PoolLabel names the pool of an MCRepair.
-	PoolLabel = "mcremediation.io/pool"
-
-	// RepairUIDLabel ties an agent pod to the repair that it serves.
-	RepairUIDLabel = "mcremediation.io/repair-uid"
-)
+// PoolLabel names the pool of an MCRepair.
+const PoolLabel = "mcremediation.io/pool"

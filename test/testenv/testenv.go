@@ -36,6 +36,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"mcremediation.io/operator/api/v1alpha1"
 )
 
 // patience bounds a server's start and stop. It is generous because a busy machine is slow.
@@ -79,6 +81,7 @@ func NewScheme() *runtime.Scheme {
 		mcfgv1.Install,
 		machinev1.Install,
 		machinev1beta1.Install,
+		v1alpha1.AddToScheme,
 	)
 	scheme := runtime.NewScheme()
 	utilruntime.Must(builder.AddToScheme(scheme))

@@ -1,0 +1,112 @@
+// Package policy decides, without side effects, whether a plan may go ahead, must wait, or needs a person.
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"mcremediation.io/operator/api/v1alpha1"
+)
+
+// DefaultHistoryLimit is how many finished repairs are kept where no policy says.
+const DefaultHistoryLimit = 100
+
+// Policy is an MCRemediation with its defaults filled in and its fields parsed.
+type Policy struct {
+	Name string
+	// Err says what is wrong with the spec. API servers before 1.25 let some mistakes through.
+	// An invalid policy keeps its claim to its pools, and only observes them.
+	Err error
+
+	Selector        labels.Selector
+	HasSelector     bool
+	Observe         bool
+	Permissions     map[v1alpha1.Action]v1alpha1.Permission
+	GracePeriod     time.Duration
+	MaxConcurrent   intstr.IntOrString
+	MaxAttempts     int
+	StormThreshold  intstr.IntOrString
+	Windows         Windows
+	PauseRequests   []string
+	PreventFIPSLoss bool
+	HistoryLimit    int
+}
+
+// Read parses and checks a policy.
+func Read(object *v1alpha1.MCRemediation) *Policy {
+	spec := &object.Spec
+	p := &Policy{
+		Name:            object.Name,
+		HasSelector:     len(spec.PoolSelector.MatchLabels)+len(spec.PoolSelector.MatchExpressions) > 0,
+		Observe:         spec.Mode == v1alpha1.ModeObserve,
+		Permissions:     permissions(spec.Actions),
+		GracePeriod:     ptr.Deref(spec.GracePeriod, metav1.Duration{Duration: 2 * time.Minute}).Duration,
+		MaxConcurrent:   ptr.Deref(spec.MaxConcurrent, intstr.FromInt32(1)),
+		MaxAttempts:     int(ptr.Deref(spec.MaxAttempts, 2)),
+		StormThreshold:  ptr.Deref(spec.StormThreshold, intstr.FromString("50%")),
+		PauseRequests:   spec.PauseRequests,
+		PreventFIPSLoss: spec.PreventFIPSLoss,
+		HistoryLimit:    int(ptr.Deref(spec.HistoryLimit, DefaultHistoryLimit)),
+	}
+	var selectorErr, windowsErr error
+	p.Selector, selectorErr = selector(&spec.PoolSelector)
+	p.Windows, windowsErr = ParseWindows(spec.MaintenanceWindows)
+	p.Err = errors.Join(selectorErr, windowsErr,
+		atLeast("maxConcurrent", p.MaxConcurrent, 1), atLeast("stormThreshold", p.StormThreshold, 0), p.checkPermissions())
+	return p
+}
+
+// selector takes one that cannot be parsed to mean every pool: it may have been meant to protect any of them.
+func selector(given *metav1.LabelSelector) (labels.Selector, error) {
+	parsed, err := metav1.LabelSelectorAsSelector(given)
+	if err != nil {
+		return labels.Everything(), fmt.Errorf("poolSelector: %w", err)
+	}
+	return parsed, nil
+}
+
+func permissions(given v1alpha1.ActionPermissions) map[v1alpha1.Action]v1alpha1.Permission {
+	const automatic, approve = v1alpha1.PermissionAutomatic, v1alpha1.PermissionApprove
+	return map[v1alpha1.Action]v1alpha1.Permission{
+		v1alpha1.ActionCreateFIPSConfig:         cmp.Or(given.CreateFIPSConfig, automatic),
+		v1alpha1.ActionRetargetNode:             cmp.Or(given.RetargetNode, automatic),
+		v1alpha1.ActionRestoreFiles:             cmp.Or(given.RestoreFiles, approve),
+		v1alpha1.ActionForceReapply:             cmp.Or(given.ForceReapply, approve),
+		v1alpha1.ActionQuarantineConfig:         cmp.Or(given.QuarantineConfig, approve),
+		v1alpha1.ActionHoldControlPlane:         cmp.Or(given.HoldControlPlane, approve),
+		v1alpha1.ActionSyncControlPlaneTemplate: cmp.Or(given.SyncControlPlaneTemplate, approve),
+	}
+}
+
+// Permission is the setting for an action. One that the policy has no field for is Never.
+func (p *Policy) Permission(action v1alpha1.Action) v1alpha1.Permission {
+	return cmp.Or(p.Permissions[action], v1alpha1.PermissionNever)
+}
+
+func (p *Policy) checkPermissions() error {
+	if p.Permission(v1alpha1.ActionSyncControlPlaneTemplate) == v1alpha1.PermissionAutomatic {
+		return errors.New("actions.syncControlPlaneTemplate: must be Approve or Never")
+	}
+	return nil
+}
+
+func atLeast(field string, value intstr.IntOrString, least int) error {
+	number, err := intstr.GetScaledValueFromIntOrPercent(&value, 100, false)
+	if err != nil || number < least {
+		return fmt.Errorf("%s: %s is not a number or a percentage of at least %d", field, value.String(), least)
+	}
+	return nil
+}
+
+// share is a number, or a percentage of total rounded down. Read has checked that it parses.
+func share(value intstr.IntOrString, total int) int {
+	number, _ := intstr.GetScaledValueFromIntOrPercent(&value, total, false)
+	return number
+}

@@ -1,0 +1,156 @@
+// Package disk is a simulated node's root file system: a real directory, which it writes and
+// validates as the machine-config daemon does, with the daemon's messages. Paths are the node's own
+// absolute paths, and none can lead out of the directory.
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// CurrentConfigPath is where the daemon keeps its copy of the config that it last wrote.
+const CurrentConfigPath = "/etc/machine-config-daemon/currentconfig"
+
+const defaultMode fs.FileMode = 0o644
+
+// Disk is one node's file system.
+type Disk struct {
+	root *os.Root
+	// legacy selects the behaviour of 4.10 over that of 4.20.
+	legacy bool
+}
+
+// Create lays out an empty RHCOS root in dir. legacy selects the 4.10 daemon's behaviour.
+func Create(dir string, legacy bool) (*Disk, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	d := &Disk{root: root, legacy: legacy}
+	const service = "[Service]\nExecStart=/usr/bin/true\n\n[Install]\nWantedBy=multi-user.target\n"
+	errs := []error{
+		d.Write("/etc/passwd", []byte("root:x:0:0::/root:/bin/bash\ncore:x:1000:1000::/var/home/core:/bin/bash\n")),
+		d.Write("/etc/group", []byte("root:x:0:\ncore:x:1000:\n")),
+		d.Write(imageUnitDir+"/crio.service", []byte(service)),
+		d.Write(imageUnitDir+"/chronyd.service", []byte(service)),
+		root.Mkdir("run", 0o755),
+	}
+	for link, target := range map[string]string{"home": "var/home", "opt": "var/opt", "usr/local": "../var/usrlocal"} {
+		errs = append(errs, root.MkdirAll(path.Join(path.Dir(link), target), 0o755), root.Symlink(target, link))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return d, nil
+}
+
+// Dir returns the directory that holds the file system.
+func (d *Disk) Dir() string { return d.root.Name() }
+
+// Close releases the directory, and leaves its contents.
+func (d *Disk) Close() error { return d.root.Close() }
+
+// Boot empties /run and publishes what a new kernel shows in /proc.
+func (d *Disk) Boot(bootID string, fips bool, kernelArguments []string) error {
+	fipsEnabled := "0\n"
+	if fips {
+		fipsEnabled = "1\n"
+	}
+	return errors.Join(
+		d.root.RemoveAll("run"),
+		d.root.Mkdir("run", 0o755),
+		d.Write("/proc/sys/kernel/random/boot_id", []byte(bootID+"\n")),
+		d.Write("/proc/sys/crypto/fips_enabled", []byte(fipsEnabled)),
+		d.Write("/proc/cmdline", []byte(strings.Join(kernelArguments, " ")+"\n")),
+	)
+}
+
+// Exists reports whether there is anything at a path.
+func (d *Disk) Exists(name string) bool {
+	_, err := d.root.Lstat(relative(name))
+	return err == nil
+}
+
+// Read returns a file's contents.
+func (d *Disk) Read(name string) ([]byte, error) {
+	return d.root.ReadFile(relative(name))
+}
+
+// Write replaces a file atomically, with mode 0644, creating its directories.
+func (d *Disk) Write(name string, contents []byte) error {
+	return d.write(name, contents, defaultMode)
+}
+
+// Remove deletes a file if it exists.
+func (d *Disk) Remove(name string) error {
+	if err := d.root.Remove(relative(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// CurrentConfig returns the daemon's copy of its config. The error is fs.ErrNotExist if it has none.
+func (d *Disk) CurrentConfig() (*mcfgv1.MachineConfig, error) {
+	data, err := d.Read(CurrentConfigPath)
+	if err != nil {
+		return nil, asOnNode("open", CurrentConfigPath, err)
+	}
+	config := &mcfgv1.MachineConfig{}
+	return config, json.Unmarshal(data, config)
+}
+
+// StoreCurrentConfig saves the whole object as JSON. As in a client's cache, it has no kind.
+func (d *Disk) StoreCurrentConfig(config *mcfgv1.MachineConfig) error {
+	stored := *config
+	stored.TypeMeta = metav1.TypeMeta{}
+	data, err := json.Marshal(&stored)
+	if err != nil {
+		return err
+	}
+	return d.Write(CurrentConfigPath, data)
+}
+
+func (d *Disk) write(name string, contents []byte, mode fs.FileMode) error {
+	dir, base := path.Split(relative(name))
+	if err := d.root.MkdirAll(path.Clean(dir), 0o755); err != nil {
+		return fmt.Errorf("failed to create directory %q: %w", path.Dir(name), err)
+	}
+	temporary := dir + "." + base + ".new"
+	if err := d.root.WriteFile(temporary, contents, 0o600); err != nil {
+		return err
+	}
+	if err := d.root.Chmod(temporary, mode.Perm()); err != nil {
+		return err
+	}
+	return d.root.Rename(temporary, dir+base)
+}
+
+func (d *Disk) symlink(target, name string) error {
+	if err := errors.Join(d.root.MkdirAll(relative(path.Dir(name)), 0o755), d.Remove(name)); err != nil {
+		return err
+	}
+	return d.root.Symlink(target, relative(name))
+}
+
+func relative(name string) string {
+	return path.Join(".", name)
+}
+
+// asOnNode rewords a file error as a process on the node would have got it.
+func asOnNode(op, name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: op, Path: name, Err: pathErr.Err}
+	}
+	return err
+}
