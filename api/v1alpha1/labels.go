@@ -16,8 +16,8 @@ const (
 	// RenderRequestAnnotation is changed on a MachineConfigPool to make the MCO render it again.
 	RenderRequestAnnotation = "mcremediation.io/render-request"
 
-	// HoldAnnotation marks a ControlPlaneMachineSet that HoldControlPlane switched to OnDelete.
-	// It holds, as JSON, all that an undo needs.
+	// HoldAnnotation marks a ControlPlaneMachineSet that was held, synced or released again.
+	// It holds, as JSON, which of those it was, and all that an undo needs.
 	HoldAnnotation = "mcremediation.io/hold"
 )
 

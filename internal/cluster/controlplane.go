@@ -104,3 +104,8 @@ const (
 
 // Unintended reports whether the objects show that nobody has asked the running cluster for a rollout.
 func (o Origin) Unintended() bool { return o == OriginInstall || o == OriginMachineEdited }
+
+// NeverResized is the obstacle for a master whose instance is not of the size that its Machine says.
+func NeverResized(machine, size, realSize string) string {
+	return fmt.Sprintf("%s says %s but its instance is %s, so a sync would hide that it never had that size", machine, size, realSize)
+}

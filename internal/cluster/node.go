@@ -41,8 +41,11 @@ type Node struct {
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
 	Topology configv1.TopologyMode
 
-	// Reported is when the daemon last changed its annotations. It is zero if the object does not tell.
-	Reported time.Time
+	// Reported is when the daemon last changed its annotations, and Assigned is no earlier than the last
+	// change of DesiredConfig. Each is zero if the object does not tell.
+	Reported, Assigned time.Time
+	// ReportedBy is set for a node that a dump lacks. It names the pool whose condition gave the node's reason.
+	ReportedBy string
 
 	// Cordoned is spec.unschedulable. CordonedSince is zero if the object does not tell.
 	Cordoned      bool

@@ -23,10 +23,10 @@ func (c *Comparison) origin(differences []cluster.Difference) cluster.Origin {
 	if len(differences) == 0 {
 		return cluster.OriginUnknown
 	}
-	if accepted(c.set, differences) {
+	switch state, unchanged := RecordOf(c.set).State, unchangedSinceOurWrite(c.set); {
+	case state == StateUndone, state != "" && !unchanged:
 		return cluster.OriginIntended
-	}
-	if !unchangedSinceOurWrite(c.set) {
+	case !unchanged:
 		if origin := c.templateOrigin(differences); origin != cluster.OriginInstall {
 			return origin
 		}

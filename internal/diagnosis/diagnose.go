@@ -2,43 +2,89 @@
 package diagnosis
 
 import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
 )
 
 // Diagnose returns the findings for a snapshot.
 func Diagnose(s *cluster.Snapshot) Report {
-	return Report{Findings: append([]Finding{}, controlPlaneFindings(s)...)}
+	v := newView(s)
+	findings := append([]Finding{}, v.controlPlaneFindings()...)
+	for _, p := range v.pools {
+		findings = append(findings, p.findings()...)
+	}
+	for _, n := range s.Nodes {
+		if v.members.PoolOf(n.Name) != nil {
+			continue
+		}
+		if f := v.strayNodeFinding(n); f != nil {
+			findings = append(findings, f.about(v1alpha1.SubjectNode, n.Name, ""))
+		}
+	}
+	slices.SortFunc(findings, worstFirst)
+	return Report{Findings: findings, Unjudged: sets.List(v.unjudged)}
 }
 
-// FIPSPrevention returns a CreateFIPSConfig step for each healthy FIPS pool that lacks a guard.
-func FIPSPrevention(*cluster.Snapshot) []v1alpha1.Step { return nil }
-
-// Rollout is what a change of configs would do to one pool.
-type Rollout struct {
-	Pool string `json:"pool"`
-	// Nodes would have to update: they do not run the predicted render.
-	Nodes []string `json:"nodes"`
-	// RolledBack are Done on a render that has the quarantined config.
-	RolledBack []string `json:"rolledBack,omitempty"`
-	// Certain is false if the prediction lacked data. Nodes is then every node.
-	Certain bool `json:"certain"`
+func worstFirst(a, b Finding) int {
+	masters := func(f *Finding) int {
+		if f.Pool == mco.MasterPool {
+			return 0
+		}
+		return 1
+	}
+	if a.Cause != b.Cause {
+		return severity(a.Cause) - severity(b.Cause)
+	}
+	return cmp.Or(masters(&a)-masters(&b), cmp.Compare(a.Pool, b.Pool),
+		cmp.Compare(a.Subject.Kind, b.Subject.Kind), cmp.Compare(a.Subject.Name, b.Subject.Name))
 }
 
-// Forecast says what a CreateFIPSConfig or QuarantineConfig step would do to each pool that it reaches.
-func Forecast(*cluster.Snapshot, v1alpha1.Step) []Rollout { return nil }
-
-// Preview is what applying some MachineConfigs would do.
-type Preview struct {
-	// Findings are the faults that the configs would bring, at most one for a pool. They have no actions.
-	Findings []Finding `json:"findings"`
-	// Unmatched are the proposed configs that no pool selects.
-	Unmatched []string `json:"unmatched,omitempty"`
-	// Rollouts are the pools that would get a new target.
-	Rollouts []Rollout `json:"rollouts,omitempty"`
-	// Unjudged says what could not be judged, because data was absent or redacted.
-	Unjudged []string `json:"unjudged,omitempty"`
+// findings returns the finding on the pool, if there is one, and those on its nodes.
+func (p *pool) findings() []Finding {
+	p.noteWhatIsMissing()
+	inTarget := p.targetFault()
+	var findings []Finding
+	for _, n := range p.nodes {
+		if inTarget != nil && p.hitByTarget(n) {
+			inTarget.Nodes = append(inTarget.Nodes, n.Name)
+		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
+			findings = append(findings, f.began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
+		}
+	}
+	f := first(inTarget, p.renderFault())
+	if f == nil {
+		f = p.poolTrouble(len(findings) > 0)
+	}
+	if f != nil {
+		findings = append(findings, p.guard(f).about(v1alpha1.SubjectPool, p.Name, p.Name))
+	}
+	return findings
 }
 
-// Preflight says what applying new or changed MachineConfigs would do.
-func Preflight(*cluster.Snapshot, []*cluster.Config) Preview { return Preview{} }
+// first returns the finding whose cause wins.
+func first(findings ...*Finding) *Finding {
+	findings = slices.DeleteFunc(findings, func(f *Finding) bool { return f == nil })
+	if len(findings) == 0 {
+		return nil
+	}
+	return slices.MinFunc(findings, func(a, b *Finding) int { return severity(a.Cause) - severity(b.Cause) })
+}
+
+// guard withholds the plan for a pool that must be left alone.
+func (p *pool) guard(f *Finding) *Finding {
+	touchable := func(n *cluster.Node) bool { return mco.Untouchable(n) == "" }
+	switch {
+	case len(f.Steps) == 0:
+	case p.Deleting:
+		f.withhold("the pool is being deleted")
+	case len(p.nodes) > 0 && !slices.ContainsFunc(p.nodes, touchable):
+		f.withhold("every node of the pool is excluded or in image mode")
+	}
+	return f
+}

@@ -6,9 +6,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+	"github.com/vincent-petithory/dataurl"
+	"k8s.io/utils/ptr"
 
 	"mcremediation.io/operator/internal/cluster"
 )
@@ -57,6 +60,8 @@ func fileEntry(file ign3.File, redacted bool) cluster.Entry {
 	}
 	if redacted {
 		entry.Content = cluster.UnknownContent
+	} else if text := unitText(file); text != nil {
+		entry.Content = hashText(text, false)
 	}
 	if file.Mode != nil {
 		entry.Mode = uint16(*file.Mode)
@@ -65,6 +70,18 @@ func fileEntry(file ign3.File, redacted bool) cluster.Entry {
 		entry.Owner = hashValue(ign3.Node{User: file.User, Group: file.Group})
 	}
 	return entry
+}
+
+// unitText decodes a file in the unit directory, so that it can be compared with a unit or drop-in at its path.
+func unitText(file ign3.File) *string {
+	if !strings.HasPrefix(file.Path, UnitDirectory) || file.Contents.Source == nil || ptr.Deref(file.Contents.Compression, "") != "" {
+		return nil
+	}
+	url, err := dataurl.DecodeString(*file.Contents.Source)
+	if err != nil {
+		return nil
+	}
+	return new(string(url.Data))
 }
 
 // appendWhole adds entries that only ever matter as a whole, under the keys that Ignition merges them by.

@@ -24,6 +24,9 @@ func Assign(s *cluster.Snapshot) Membership {
 			continue
 		}
 		pool, overlap := choosePool(node, pools, masterWins)
+		if node.ReportedBy != "" {
+			pool, overlap = s.Pools[node.ReportedBy], nil
+		}
 		if overlap != nil {
 			m.overlaps[node.Name] = overlap
 		} else if pool != nil {

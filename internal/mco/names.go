@@ -68,3 +68,13 @@ const (
 
 // DrainRequest is the value of the drain annotations for an update to the named config.
 func DrainRequest(config string) string { return drainPrefix + config }
+
+// Rotated reports whether the daemon replaces a file outside any config, so that the config's copy can be stale.
+func Rotated(path string) bool {
+	switch path {
+	case "/etc/kubernetes/kubelet-ca.crt", "/etc/kubernetes/kubeconfig", "/etc/mco/internal-registry-pull-secret.json",
+		"/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem":
+		return true
+	}
+	return false
+}

@@ -40,7 +40,8 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		Rebooting:        node.Annotations[PostConfigActionAnnotation] == "Rebooting",
 		ImageMode:        node.Annotations[CurrentImageAnnotation] != "" || node.Annotations[DesiredImageAnnotation] != "",
 		Topology:         configv1.TopologyMode(annotation(TopologyAnnotation)),
-		Reported:         lastReport(node),
+		Reported:         lastWrite(node, StateAnnotation),
+		Assigned:         lastWrite(node, DesiredConfigAnnotation),
 		Cordoned:         node.Spec.Unschedulable,
 		CordonedSince:    cordonedSince(node),
 		BootID:           node.Status.NodeInfo.BootID,
@@ -56,11 +57,11 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 	return n
 }
 
-// lastReport dates the daemon's annotations, which carry no time, by the record of who wrote them.
-func lastReport(node *corev1.Node) time.Time {
+// lastWrite dates an annotation, which carries no time, by the last write of whoever set it.
+func lastWrite(node *corev1.Node, annotation string) time.Time {
 	var last time.Time
 	for _, entry := range node.ManagedFields {
-		if entry.Time != nil && entry.Time.After(last) && entry.Subresource == "" && manages(entry, StateAnnotation) {
+		if entry.Time != nil && entry.Time.After(last) && entry.Subresource == "" && manages(entry, annotation) {
 			last = entry.Time.UTC()
 		}
 	}
@@ -151,4 +152,19 @@ func Drained(n *cluster.Node) bool {
 	default:
 		return false
 	}
+}
+
+// DrainedFor returns the config that the node was last drained for, if it has not been uncordoned by the MCO since.
+func DrainedFor(n *cluster.Node) string {
+	config, drained := strings.CutPrefix(n.LastAppliedDrain, drainPrefix)
+	if !drained {
+		return ""
+	}
+	return config
+}
+
+// WouldSkipDrain reports whether an update to the config would reboot the node with its workloads on it:
+// the daemon takes an earlier drain as still good, although somebody has uncordoned the node since.
+func WouldSkipDrain(n *cluster.Node, config string) bool {
+	return !n.Cordoned && config != "" && DrainedFor(n) == config
 }

@@ -12,10 +12,15 @@ import (
 // Release is an OpenShift or OKD version. The zero value is an unknown one, which is neither before nor after any other.
 type Release struct {
 	Major, Minor, Patch int
+	OKD                 bool
 }
+
+// newestKnownMinor is the last release whose MCO the rules here were checked against.
+const newestKnownMinor = 22
 
 // ParseRelease reads a version such as 4.14.3 or 4.10.0-0.okd-2022-07-09-073606. Anything else is unknown.
 func ParseRelease(version string) Release {
+	okd := strings.Contains(version, "okd")
 	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
 	version, _, _ = strings.Cut(version, "+")
 	var numbers [3]int
@@ -30,7 +35,7 @@ func ParseRelease(version string) Release {
 	if len(parts) < 2 || numbers[0] < 4 {
 		return Release{}
 	}
-	return Release{Major: numbers[0], Minor: numbers[1], Patch: numbers[2]}
+	return Release{Major: numbers[0], Minor: numbers[1], Patch: numbers[2], OKD: okd}
 }
 
 // Known reports whether the release is known.
@@ -42,6 +47,27 @@ func (r Release) Before(minor int) bool { return r.Major == 4 && r.Minor < minor
 // AtLeast reports whether the release is known to be 4.minor or newer.
 func (r Release) AtLeast(minor int) bool { return r.Known() && !r.Before(minor) }
 
+// DropsFIPSAfterRealtime reports whether the release stops merging the FIPS flag at the first realtime config.
+// The fix reached the 4.10 branch on 2022-07-19. Which patch release first had it is not known, so this errs late.
+func (r Release) DropsFIPSAfterRealtime() bool {
+	return r.AtLeast(6) && r.Before(10) || r.AtLeast(10) && r.Before(11) && r.Patch < 26
+}
+
+// newestIgnition is empty for a release that is unknown, or newer than this program.
+func (r Release) newestIgnition() string {
+	switch {
+	case r.Before(7):
+		return "3.1"
+	case r.Before(13):
+		return "3.2"
+	case r.Before(19):
+		return "3.4"
+	case r.Before(newestKnownMinor + 1):
+		return "3.5"
+	}
+	return ""
+}
+
 // ReadVersion returns the release that the cluster runs or is moving to.
 func ReadVersion(version *configv1.ClusterVersion) string {
 	name := version.Status.Desired.Version
@@ -52,7 +78,7 @@ func ReadVersion(version *configv1.ClusterVersion) string {
 }
 
 // ClusterRelease is the release whose MCO is at work. The MCO is the last part of a cluster to be upgraded,
-// so the release that rendered the pools' targets is better evidence than the cluster's version.
+// so this is the older of the cluster's version and the release that rendered the pools' targets.
 func ClusterRelease(s *cluster.Snapshot) Release {
 	var newest Release
 	for _, pool := range s.Pools {
@@ -62,10 +88,10 @@ func ClusterRelease(s *cluster.Snapshot) Release {
 			}
 		}
 	}
-	if newest.Known() {
-		return newest
+	if version := ParseRelease(s.Version); version.Known() && (!newest.Known() || newest.after(version)) {
+		return version
 	}
-	return ParseRelease(s.Version)
+	return newest
 }
 
 func (r Release) after(other Release) bool {

@@ -1,0 +1,122 @@
+package controlplane
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	machinev1 "github.com/openshift/api/machine/v1"
+	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"mcremediation.io/operator/api/v1alpha1"
+)
+
+// Record is what we keep on a set that we have changed, in its HoldAnnotation. Users store it, so it may only gain fields.
+type Record struct {
+	State RecordState `json:"state"`
+	// Strategy and Template are the set's strategy and provider spec from before the hold.
+	Strategy machinev1.ControlPlaneMachineSetStrategyType `json:"strategy"`
+	Template json.RawMessage                              `json:"template"`
+	// Machines are the provider specs of the masters at the time, which a rollout would have lost.
+	Machines map[string]json.RawMessage `json:"machines,omitempty"`
+	// Written is the provider spec that we left in the template, if that is not Template.
+	Written json.RawMessage `json:"written,omitempty"`
+}
+
+// RecordState is how far we have come with a set.
+type RecordState string
+
+// The states.
+const (
+	StateHeld   RecordState = "Held"
+	StateSynced RecordState = "Synced"
+	// StateUndone means that a person has chosen the template, so that the rollout is intended.
+	StateUndone RecordState = "Undone"
+)
+
+// RecordOf returns our record on a set. Its State is empty if there is none that can be read.
+func RecordOf(set *machinev1.ControlPlaneMachineSet) Record {
+	var record Record
+	if json.Unmarshal([]byte(set.Annotations[v1alpha1.HoldAnnotation]), &record) != nil {
+		return Record{}
+	}
+	return record
+}
+
+// IsHeld reports whether our hold is on the set.
+func IsHeld(set *machinev1.ControlPlaneMachineSet) bool {
+	return RecordOf(set).State == StateHeld && set.Spec.Strategy.Type == machinev1.OnDelete
+}
+
+// Hold returns the set switched to OnDelete, with all that an undo needs.
+func Hold(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine) (*machinev1.ControlPlaneMachineSet, error) {
+	c, err := Compare(set, machines, Options{})
+	if err != nil {
+		return nil, err
+	}
+	record := Record{State: StateHeld, Strategy: set.Spec.Strategy.Type, Machines: map[string]json.RawMessage{}}
+	record.Template, err = json.Marshal(c.Template.raw)
+	for _, m := range c.originals {
+		saved, marshalErr := json.Marshal(m.spec.raw)
+		record.Machines[m.Name], err = saved, errors.Join(err, marshalErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return record.onto(set.DeepCopy(), machinev1.OnDelete)
+}
+
+// Release returns a held set with this provider spec in its template, and with its strategy back.
+func Release(set *machinev1.ControlPlaneMachineSet, providerSpec []byte) (*machinev1.ControlPlaneMachineSet, error) {
+	record := RecordOf(set)
+	record.State, record.Written = StateSynced, providerSpec
+	return record.onto(withProviderSpec(set, providerSpec), record.Strategy)
+}
+
+// Undo returns the set as it was before our hold and our sync, or nil if there is nothing to undo.
+func Undo(set *machinev1.ControlPlaneMachineSet) (*machinev1.ControlPlaneMachineSet, error) {
+	record := RecordOf(set)
+	switch {
+	case record.State == StateHeld:
+		set = set.DeepCopy()
+	case record.State != StateSynced:
+		return nil, nil
+	case !unchangedSinceOurWrite(set):
+		return nil, errors.New("the template has been changed since it was synced, and an undo would overwrite that")
+	default:
+		set = withProviderSpec(set, record.Template)
+	}
+	record.State, record.Written = StateUndone, nil
+	return record.onto(set, record.Strategy)
+}
+
+func (r Record) onto(set *machinev1.ControlPlaneMachineSet, strategy machinev1.ControlPlaneMachineSetStrategyType) (*machinev1.ControlPlaneMachineSet, error) {
+	data, err := json.Marshal(r)
+	if err != nil {
+		return nil, fmt.Errorf("recording the hold: %w", err)
+	}
+	if set.Annotations == nil {
+		set.Annotations = map[string]string{}
+	}
+	set.Annotations[v1alpha1.HoldAnnotation] = string(data)
+	set.Spec.Strategy.Type = strategy
+	return set, nil
+}
+
+// unchangedSinceOurWrite reports whether the template is as we left it. Our own writes raise the generation
+// and take over fields, so they would otherwise look like somebody's intent.
+func unchangedSinceOurWrite(set *machinev1.ControlPlaneMachineSet) bool {
+	record := RecordOf(set)
+	left := record.Template
+	if record.Written != nil {
+		left = record.Written
+	}
+	ours, err := decode(machinev1beta1.ProviderSpec{Value: &runtime.RawExtension{Raw: left}}, true)
+	if record.State == "" || err != nil {
+		return false
+	}
+	present, err := TemplateSpec(set)
+	return err == nil && maps.Equal(ours.Fields, present.Fields)
+}

@@ -1,0 +1,114 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/words"
+)
+
+// validatedAgainst names the config on the node's disk. After a reboot that is ahead of the node's annotation.
+func (p *pool) validatedAgainst(n *cluster.Node, r mco.Reason) string {
+	if r.Config != "" {
+		return r.Config
+	}
+	// The drift monitor and the older preflight check name none.
+	desired := p.Configs[n.DesiredConfig]
+	if current := p.Configs[n.CurrentConfig]; n.Cordoned && readable(current) && readable(desired) && r.Kind == mco.ReasonFileMismatch &&
+		(p.clashesIn(n.DesiredConfig, r) || len(mco.At(current, r.Path)) == 0 && len(mco.At(desired, r.Path)) > 0) {
+		return n.DesiredConfig
+	}
+	if desired != nil && r.Image != "" && r.Image == desired.OSImageURL && n.Cordoned {
+		return n.DesiredConfig
+	}
+	return n.CurrentConfig
+}
+
+// clashesIn reports whether a failed validation may be down to a clash within the named config.
+func (p *pool) clashesIn(config string, r mco.Reason) bool {
+	c := p.Configs[config]
+	return c != nil && slices.ContainsFunc(mco.Conflicts(c, p.release), func(path string) bool { return cmp.Or(r.Path, path) == path })
+}
+
+// failedValidation explains a host that differs from the config on its disk.
+func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
+	onDisk := p.validatedAgainst(n, r)
+	abandoned := onDisk != p.Target.Name && p.Target.Name != "" && !n.ImageMode &&
+		(onDisk != n.CurrentConfig || r.Kind == mco.ReasonFileMismatch && p.clashesIn(onDisk, r))
+	switch {
+	case abandoned && !p.targetExpectsTheSame(r):
+		return p.staleDisk(n, onDisk)
+	case r.Kind == mco.ReasonImageMismatch:
+		return p.imageMismatch(n, r)
+	case r.Kind == mco.ReasonKernelArguments:
+		return p.kernelArgumentsMissing(r)
+	case n.DesiredConfig != p.Target.Name && p.Target.Name != "" && (n.UpdatePending() || onDisk != n.CurrentConfig):
+		// Restoring the files first would let the node go on to the abandoned config.
+		return p.staleTarget(n)
+	}
+	return p.fileDrift(n, r, onDisk)
+}
+
+// targetExpectsTheSame reports whether a forced update to the target would leave the OS as it is, and so fail again.
+func (p *pool) targetExpectsTheSame(r mco.Reason) bool {
+	return p.target != nil && (r.Image != "" && r.Image == p.target.OSImageURL ||
+		slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(p.target, argument) }))
+}
+
+func hasArgument(c *cluster.Config, argument string) bool {
+	return slices.ContainsFunc(c.KernelArguments, func(given string) bool { return slices.Contains(strings.Fields(given), argument) })
+}
+
+func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding {
+	f := found(v1alpha1.CauseFileDrift, "%s differs from %s.", cmp.Or(mco.Sanitize(r.Path, maxPath), "A managed file or unit"), onDisk)
+	if mco.Rotated(r.Path) {
+		return f.withhold("the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
+	}
+	f.advise("Restore the file, which needs no reboot. To keep the change, put it in a MachineConfig afterwards.")
+	if owners := where(p.sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
+		f.advise("It comes from %s.", words.List(configNames(owners)))
+	}
+	// Unless the node had completed the config, only the objects can tell drift from a fault in the config.
+	unproven := n.UpdatePending() || onDisk != n.CurrentConfig
+	switch {
+	case unproven && (!readable(p.Configs[onDisk]) || !readable(p.Configs[n.DesiredConfig])):
+		return f.withhold("without the configs' files, drift cannot be told from a clash or a half-written update")
+	case p.release.Before(6):
+		return f.withhold("releases before 4.6 are not supported")
+	}
+	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk}}
+	f.Escalation = p.force(n)
+	return f
+}
+
+func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
+	f := found(v1alpha1.CauseOSImageMismatch, "The node has booted %s, but its config has %s.",
+		cmp.Or(r.Booted, "another image"), cmp.Or(r.Image, "a different one"))
+	if _, rootCause, given := strings.Cut(n.Reason, "possible root cause: "); given {
+		f.advise("Its last update was not finalized: %s.", strings.TrimSuffix(mco.Excerpt(rootCause), "."))
+	}
+	const byHand = "Rebase the node to its config's image by hand, with rpm-ostree"
+	switch {
+	case !p.release.Known():
+		return f.withhold("a forced update redoes the rebase only from 4.14, and the release is not known. " + byHand)
+	case p.release.Before(14):
+		return f.withhold("before 4.14 a forced update does not redo the rebase. " + byHand)
+	}
+	f.Steps = p.force(n)
+	return f.advise("Force the update, which rebases the node and reboots it.")
+}
+
+func (p *pool) kernelArgumentsMissing(r mco.Reason) *Finding {
+	sources := p.suspects(func(c *cluster.Config) bool {
+		return slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(c, argument) })
+	})
+	// A value can be a secret, such as a key for a disk.
+	names := namesOf(r.Names, func(argument string) string { name, _, _ := strings.Cut(argument, "="); return name })
+	return found(v1alpha1.CauseKernelArgumentsMissing, "The node booted without kernel arguments that its config has: %s.", mco.Sanitize(words.List(names), maxPath)).
+		blame(configNames(sources)...).
+		advise("If rpm-ostree status shows a staged deployment, drain and reboot the node. If not, add them first with rpm-ostree kargs. A forced update alone reboots and fails again.")
+}

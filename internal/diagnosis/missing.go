@@ -1,0 +1,64 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// missingConfig is for a node whose current config does not exist. The daemon says so only at its next sync.
+func (p *pool) missingConfig(n *cluster.Node) *Finding {
+	name, r := n.CurrentConfig, p.reason(n.Reason)
+	reported := n.Failed() && r.Kind == mco.ReasonConfigMissing && r.Config == name
+	switch {
+	case name == "" || p.Configs[name] != nil || !p.complete() && !reported:
+		return nil
+	case n.Failed() && r.Kind == mco.ReasonBootstrap, p.neverRendered(n):
+		return bootstrapMismatch()
+	case name == p.Target.Name && p.Live && !mco.RenderDegraded(p.Pool):
+		return nil // the MCO re-creates a deleted target
+	}
+	f := found(v1alpha1.CauseRenderedConfigMissing, "The node's current config, %s, has been deleted.", name).
+		advise("Re-create it from the copy on the node's disk, with oc mcr repair. Do not edit currentConfig: the disk overrides it.")
+	heading := where(p.nodes, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
+	switch {
+	case name == p.Target.Name:
+		return f.withhold("it is the pool's target, which the MCO re-creates once it can render the pool")
+	case len(heading) > 0:
+		return f.withhold("%s would move to content from another node's disk", heading[0].Name)
+	}
+	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreRenderedConfig, Node: n.Name, BootID: n.BootID, Config: name}}
+	return f
+}
+
+// neverRendered reports whether the node's config looks like one that only the installer's bootstrap made:
+// the pool has no record of it, and no node has ever got anywhere else.
+func (p *pool) neverRendered(n *cluster.Node) bool {
+	if n.UpdatePending() && p.Completed.Name != "" || n.CurrentConfig == p.Completed.Name || n.CurrentConfig == p.Target.Name {
+		return false
+	}
+	return (p.Completed.Name == "" || p.Name == mco.MasterPool && p.Completed.Name == p.Target.Name) &&
+		!slices.ContainsFunc(p.nodes, func(other *cluster.Node) bool { return p.Configs[other.CurrentConfig] != nil })
+}
+
+func bootstrapMismatch() *Finding {
+	return found(v1alpha1.CauseBootstrapMismatch, "The node was installed with a config that the cluster never rendered.").
+		advise("Compare /etc/mcs-machine-config-content.json on the node with the pool's target. " +
+			"Make the input that differs, such as the proxy or a manifest, as it was at installation, or install again. Do not edit the node's annotations.")
+}
+
+// reportedMissing is for a node that wants its pool's target, has its current config, and says that some config is not found.
+func (p *pool) reportedMissing(n *cluster.Node, r mco.Reason) *Finding {
+	switch {
+	case p.Configs[r.Config] != nil:
+		return recovering("The config that the node could not find exists again.")
+	case r.Config == p.Target.Name && p.Live && !mco.RenderDegraded(p.Pool):
+		return recovering("The pool's target has been deleted, and the MCO re-creates it.")
+	case r.Config != p.Target.Name && p.complete() && (p.release.AtLeast(14) || !n.Cordoned):
+		return recovering("The node no longer needs the config that it could not find.")
+	}
+	return byReason(r, n.Reason).
+		advise("Before 4.14 the daemon also needs the config that it last rebooted into. Re-create that from %s on the node.", mco.CurrentConfigFile)
+}

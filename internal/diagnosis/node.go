@@ -1,0 +1,139 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/words"
+)
+
+// nodeFinding returns the fault on a node's own host, or nil. With a faulty target, nothing may send the node there.
+func (p *pool) nodeFinding(n *cluster.Node, faultyTarget bool) *Finding {
+	if n.ReportedBy != "" {
+		p.cannotJudge("The nodes of pool %s: only the pool's message about them is there.", p.Name)
+		return p.byReasonAlone(n).withhold("the Node object is missing")
+	}
+	f := p.missingConfig(n)
+	switch {
+	case f != nil:
+	case n.Failed():
+		f = p.failure(n, p.reason(n.Reason))
+	default:
+		return p.silentTrouble(n)
+	}
+	if f.Cause == v1alpha1.CauseRecovering && p.stalled(n) {
+		return found(v1alpha1.CauseStalled, "The fault that the node reported is gone, but it has made no progress for over %s. It still says: %s",
+			progressLimitText, mco.Excerpt(n.Reason)).advise(daemonLogAdvice)
+	}
+	return p.guardNode(f, n, faultyTarget)
+}
+
+const daemonLogAdvice = "Read the log of the node's machine-config-daemon pod. It can hold secrets, so take care in sharing it."
+
+// failure explains a node that is Degraded or Unreconcilable.
+func (p *pool) failure(n *cluster.Node, r mco.Reason) *Finding {
+	switch {
+	case r.Kind == mco.ReasonDrain || r.Kind == mco.ReasonUncordon:
+		return p.drainFailure(n, r)
+	case r.Kind == mco.ReasonBootstrap:
+		return bootstrapMismatch()
+	case r.Kind != mco.ReasonUnknown && (n.Rebooting || n.DrainOutstanding()) && n.DesiredConfig == p.Target.Name:
+		if f := p.slowDrain(n); f != nil {
+			return f
+		}
+		return recovering("The daemon has got past its error, and is updating the node.")
+	case r.Kind.Validation():
+		return p.failedValidation(n, r)
+	case p.wantsAbandoned(n):
+		return p.staleDesired(n, r)
+	case r.Kind == mco.ReasonOSUpdate || r.Kind == mco.ReasonOSUnwell:
+		return p.osFailure(n, r)
+	case r.Kind == mco.ReasonConfigMissing:
+		return p.reportedMissing(n, r)
+	case r.Kind == mco.ReasonFIPS && r.Config == n.DesiredConfig:
+		return byReason(r, n.Reason).advise("The node's kernel disagrees with its configs about FIPS. Replace the machine.")
+	case r.Kind.Refusal() || r.Kind == mco.ReasonApply:
+		return p.retargeted(n, r)
+	}
+	return byReason(mco.Reason{}, n.Reason).advise(daemonLogAdvice)
+}
+
+func recovering(summary string) *Finding {
+	return found(v1alpha1.CauseRecovering, "%s It keeps its old state and reason until it is Done.", summary)
+}
+
+// retargeted is for a node whose error in an update was not put down to the target that it now wants.
+func (p *pool) retargeted(n *cluster.Node, r mco.Reason) *Finding {
+	// With nothing to show that it ever wanted another config, an error that names none may well be current.
+	if r.Config == "" && !n.UpdatePending() && !n.Cordoned && !p.anotherRender(func(c *cluster.Config) bool { return c.Name != n.CurrentConfig }) {
+		return byReason(r, n.Reason).advise(daemonLogAdvice)
+	}
+	return recovering("The node has been given a config without the fault.")
+}
+
+// guardNode withholds a plan that would be wrong for this node.
+func (p *pool) guardNode(f *Finding, n *cluster.Node, faultyTarget bool) *Finding {
+	if len(f.Steps) == 0 {
+		return f
+	}
+	if why := mco.Untouchable(n); why != "" {
+		return f.withhold("the node is left alone because %s", why)
+	}
+	if n.Deleting || p.Deleting {
+		return f.withhold("the node or its pool is being deleted")
+	}
+	if why := p.obstacle(f.Steps, n, faultyTarget); why != "" {
+		return f.withhold("%s", why)
+	}
+	if p.obstacle(f.Escalation, n, faultyTarget) != "" {
+		f.Escalation = nil
+	}
+	return f
+}
+
+// obstacle says why these steps must not be taken on the node. It is empty if they may.
+func (p *pool) obstacle(steps []v1alpha1.Step, n *cluster.Node, faultyTarget bool) string {
+	has := func(action v1alpha1.Action) bool {
+		return slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return step.Action == action })
+	}
+	retargets, forces := has(v1alpha1.ActionRetargetNode), has(v1alpha1.ActionForceReapply)
+	desired := n.DesiredConfig
+	if retargets {
+		desired = p.Target.Name
+	}
+	updates := forces || desired != n.CurrentConfig
+	switch {
+	case has(v1alpha1.ActionRestoreRenderedConfig):
+		return ""
+	case n.DrainOutstanding():
+		return "the daemon ignores everything until its drain request has been carried out"
+	case (retargets || forces) && !readable(p.target):
+		return "the pool's target is missing or cannot be read"
+	case faultyTarget && desired == p.Target.Name && (updates || retargets):
+		return "the node would move to the pool's target, which has a fault of its own"
+	case forces && n.State == cluster.StateUnreconcilable:
+		return "the daemon does not take a forcefile while the node is Unreconcilable"
+	case updates && mco.WouldSkipDrain(n, desired):
+		return "the node was uncordoned after its drain, so the daemon would reboot it with its workloads on it. Drain it first, with oc adm drain"
+	}
+	return ""
+}
+
+// strayNodeFinding is for a node that no pool manages.
+func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
+	if pools := v.members.Overlap(n.Name); pools != nil {
+		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", words.List(pools)).
+			advise("Change the node's labels or the pools' nodeSelectors, so that it matches one custom pool at most, and none if it is a master.")
+	}
+	if !n.Failed() {
+		return nil
+	}
+	if !v.Live {
+		v.cannotJudge("Failed nodes whose pool is missing: only their reasons were read.")
+	}
+	return v.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
+}
+
+func (v *view) byReasonAlone(n *cluster.Node) *Finding { return byReason(v.reason(n.Reason), n.Reason) }

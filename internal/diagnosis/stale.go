@@ -1,0 +1,102 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// wantsAbandoned reports whether the node is on its way to a config that its pool has left.
+func (p *pool) wantsAbandoned(n *cluster.Node) bool {
+	return p.Target.Name != "" && n.DesiredConfig != p.Target.Name &&
+		(n.UpdatePending() || p.reason(n.Reason).Kind.Refusal() || p.reason(n.Reason).Kind == mco.ReasonApply)
+}
+
+// staleDesired is for a node that failed on the way to an abandoned config, before it rebooted into it.
+func (p *pool) staleDesired(n *cluster.Node, r mco.Reason) *Finding {
+	osFailed := r.Kind == mco.ReasonOSUpdate || r.Kind == mco.ReasonOSUnwell
+	if osFailed && p.targetHasSameOSFault(n, r) {
+		return p.osUpdateFailed(n, r)
+	}
+	f := p.staleTarget(n)
+	if r.Kind == mco.ReasonUnknown && p.keepsChangesOf(p.Configs[n.DesiredConfig], p.Configs[n.CurrentConfig], "") {
+		return f.withhold("the new target still has every change of the old one, so it may fail in the same way")
+	}
+	return f
+}
+
+func (p *pool) staleTarget(n *cluster.Node) *Finding {
+	f := found(v1alpha1.CauseStaleTarget, "The node failed on %s and still wants it, but its pool has moved to %s.", n.DesiredConfig, p.Target.Name).
+		advise("Set its desiredConfig to the pool's target. The MCO does not do that for a cordoned node. Do not uncordon it.")
+	f.Steps = p.retarget(n)
+	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
+	return f
+}
+
+// staleDisk is for a node that has rebooted into an abandoned config. The daemon validates against its copy
+// on the disk before it looks at desiredConfig, so only a forced update gets it away.
+func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
+	f := found(v1alpha1.CauseStaleTarget, "The node still validates against %s, but its pool has moved to %s.", onDisk, p.Target.Name).
+		advise("Set its desiredConfig to the pool's target, and then force the update. That can delete a file which the target has, and which then needs restoring.")
+	f.Steps = p.force(n)
+	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
+	if p.release.Before(6) {
+		return f.withhold("before 4.6 a forcefile only hides the difference")
+	}
+	return f
+}
+
+// retarget returns the step that points the node at its pool's target, unless it is there.
+func (p *pool) retarget(n *cluster.Node) []v1alpha1.Step {
+	if n.DesiredConfig == p.Target.Name {
+		return nil
+	}
+	return []v1alpha1.Step{{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: p.Target.Name}}
+}
+
+// force retargets first, since a forced update applies whatever the node wants.
+func (p *pool) force(n *cluster.Node) []v1alpha1.Step {
+	return append(p.retarget(n), v1alpha1.Step{Action: v1alpha1.ActionForceReapply, Node: n.Name, BootID: n.BootID, Config: p.Target.Name})
+}
+
+func (p *pool) targetHasSameOSFault(n *cluster.Node, r mco.Reason) bool {
+	current, desired := p.Configs[n.CurrentConfig], p.Configs[n.DesiredConfig]
+	switch {
+	case r.Kind == mco.ReasonOSUnwell:
+		return true
+	case n.CurrentConfig == p.Target.Name || p.target == nil:
+		return false
+	case r.Image != "":
+		return r.Image == p.target.OSImageURL || r.Image == p.target.ExtensionsImage || desired != nil && mco.SameOS(desired, p.target)
+	}
+	return desired != nil && mco.SameOS(desired, p.target) && (current == nil || !mco.SameOS(current, p.target))
+}
+
+// osFailure is for a node that wants its pool's target, and last failed in rpm-ostree.
+func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
+	if r.Kind == mco.ReasonOSUnwell || p.target == nil || r.Image != "" && r.Image == p.target.OSImageURL {
+		return p.osUpdateFailed(n, r)
+	}
+	abandonedImage := r.Image != "" && p.anotherRender(func(c *cluster.Config) bool { return c.OSImageURL == r.Image && c.Name != n.CurrentConfig })
+	if drainedFor := mco.DrainedFor(n); abandonedImage || drainedFor != "" && drainedFor != n.DesiredConfig || n.Cordoned && !n.UpdatePending() {
+		return recovering("The node has been given a config without the OS change that failed.")
+	}
+	return p.osUpdateFailed(n, r)
+}
+
+func (p *pool) osUpdateFailed(n *cluster.Node, r mco.Reason) *Finding {
+	f := found(v1alpha1.CauseOSUpdateFailed, "The node's OS cannot be updated: %s", mco.Excerpt(n.Reason))
+	if r.Image != "" {
+		return f.blame(configNames(where(p.sources, func(c *cluster.Config) bool { return c.OSImageURL == r.Image && !mco.FromRelease(c) }))...).
+			advise("The daemon keeps trying. Check that the node can resolve, reach and pull %s, and has room in /sysroot and /boot.", r.Image)
+	}
+	if r.Kind == mco.ReasonOSUpdate {
+		f.blame(configNames(where(p.sources, func(c *cluster.Config) bool {
+			changesOS := len(c.Extensions)+len(c.KernelArguments) > 0 || !slices.Contains([]string{"", mco.KernelDefault}, c.KernelType)
+			return changesOS && p.isNew(c) && !mco.FromRelease(c)
+		}))...)
+	}
+	return f.advise("The daemon keeps trying. Look at rpm-ostree status and the journal of rpm-ostreed on the node.")
+}

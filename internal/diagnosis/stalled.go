@@ -1,0 +1,145 @@
+package diagnosis
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/words"
+)
+
+// How long things may take. docs/causes.md gives the same figures.
+const (
+	// progressLimit outlasts the hour that the daemon waits for a drain.
+	progressLimit, progressLimitText = 90 * time.Minute, "90 minutes"
+	// rebootLimit outlasts the reboot of a large physical server.
+	rebootLimit, rebootLimitText = 45 * time.Minute, "45 minutes"
+	// pauseLimit outlasts a planned, staged rollout.
+	pauseLimit, pauseLimitText = 24 * time.Hour, "24 hours"
+	// conditionLag is how long a pool's Degraded condition may outlive what it sums up.
+	conditionLag = 5 * time.Minute
+)
+
+// older is false for an unknown time.
+func (v *view) older(at time.Time, limit time.Duration) bool {
+	return !at.IsZero() && v.Now.Sub(at) > limit
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+// rolloutBegan is zero if the pool is not updating.
+func (p *pool) rolloutBegan() time.Time {
+	updating := p.Conditions[mco.ConditionUpdating]
+	switch {
+	case !updating.True:
+		return time.Time{}
+	case p.target == nil:
+		return updating.Since
+	}
+	return latest(updating.Since, p.target.Created)
+}
+
+// stalled reports whether a node that has work to do is known to have done none for too long.
+func (p *pool) stalled(n *cluster.Node) bool {
+	if dated := latest(n.Reported, n.Assigned, n.CordonedSince); !dated.IsZero() {
+		// A mended pool or a restored config is progress too, which the node has had no time to act on.
+		for _, name := range []string{n.CurrentConfig, n.DesiredConfig} {
+			if c := p.Configs[name]; c != nil {
+				dated = latest(dated, c.Created)
+			}
+		}
+		return p.older(latest(dated, n.ReadySince), progressLimit)
+	}
+	// The node does not tell when its turn came, so allow the limit for every turn before it too.
+	done := len(where(p.nodes, func(other *cluster.Node) bool { return other.DoneOn(p.Target.Name) }))
+	turns := time.Duration(done/mco.MaxUnavailable(p.Pool, len(p.nodes)) + 1)
+	return p.older(p.rolloutBegan(), turns*progressLimit) && (n.ReadySince.IsZero() || p.older(n.ReadySince, progressLimit))
+}
+
+func updating(n *cluster.Node) bool { return n.UpdatePending() || n.State == cluster.StateWorking }
+
+// silentTrouble finds what is wrong with a node that reports no error.
+func (p *pool) silentTrouble(n *cluster.Node) *Finding {
+	holdsUpPool := p.Target.Name != p.Completed.Name && !p.Paused && n.CurrentConfig != ""
+	switch {
+	case !n.Ready && (updating(n) || holdsUpPool) && p.older(n.ReadySince, rebootLimit):
+		return found(v1alpha1.CauseStalled, "The node has been NotReady for over %s, in the middle of its pool's update.", rebootLimitText).
+			advise("Look at its console, and at the journal of the kubelet and CRI-O.").began(n.ReadySince)
+	case !updating(n):
+		return nil
+	}
+	if f := p.slowDrain(n); f != nil {
+		return f
+	}
+	if !p.stalled(n) {
+		return nil
+	}
+	return found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", n.DesiredConfig, progressLimitText).
+		advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
+}
+
+// poolTrouble finds what is wrong with a pool whose config is sound. explained says that its nodes have findings.
+func (p *pool) poolTrouble(explained bool) *Finding {
+	behind := where(p.nodes, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
+	if updated := p.Conditions[mco.ConditionUpdated]; p.Paused && !updated.True && p.older(updated.Since, pauseLimit) &&
+		(len(behind) > 0 || len(p.nodes) == 0 && p.Target.Name != p.Completed.Name) {
+		f := found(v1alpha1.CauseStalled, "The pool is paused, and has had an update pending for over %s.", pauseLimitText).
+			advise("Unpause it, unless %s still needs the pause. A paused pool holds up upgrades.", cmp.Or(p.PausedBy, "whoever paused it"))
+		f.Nodes = nodeNames(behind)
+		return f.began(updated.Since)
+	}
+	if f := p.otherDegradation(explained); f != nil || explained || p.Paused || len(behind) == 0 {
+		return f
+	}
+	return p.noCapacity()
+}
+
+// noCapacity is for a rollout that cannot go on because nodes outside it use up maxUnavailable.
+func (p *pool) noCapacity() *Finding {
+	out := where(p.nodes, func(n *cluster.Node) bool { return !n.Serving() })
+	last := p.rolloutBegan()
+	if last.IsZero() || len(out) < mco.MaxUnavailable(p.Pool, len(p.nodes)) || slices.ContainsFunc(p.nodes, updating) {
+		return nil
+	}
+	for _, n := range p.nodes {
+		last = latest(last, n.Reported, n.ReadySince, n.CordonedSince)
+	}
+	if !p.older(last, progressLimit) {
+		return nil
+	}
+	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s: its maxUnavailable is used up by %s, cordoned or not ready.",
+		progressLimitText, words.List(nodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
+	f.Nodes = nodeNames(out)
+	return f.began(last)
+}
+
+// otherDegradation makes sure that no degraded pool goes unreported.
+func (p *pool) otherDegradation(explained bool) *Finding {
+	var changed time.Time
+	for _, name := range slices.Sorted(maps.Keys(p.Conditions)) {
+		condition := p.Conditions[name]
+		changed = latest(changed, condition.Since)
+		known := slices.Contains([]string{mco.ConditionDegraded, mco.ConditionNodeDegraded, mco.ConditionRenderDegraded}, name)
+		if condition.True && !known && strings.HasSuffix(name, mco.ConditionDegraded) {
+			return found(v1alpha1.CauseUnknown, "The pool is %s: %s", mco.Sanitize(name, maxPath), mco.Excerpt(condition.Message)).began(condition.Since)
+		}
+	}
+	degraded := p.Conditions[mco.ConditionDegraded]
+	if explained || !degraded.True || mco.RenderDegraded(p.Pool) {
+		return nil
+	}
+	for _, n := range p.nodes {
+		changed = latest(changed, n.Reported)
+	}
+	ownMessage := degraded.Message != "" && !strings.HasPrefix(degraded.Message, "Node ")
+	if !ownMessage && !p.older(changed, conditionLag) && (p.Live || len(p.nodes) > 0) {
+		return nil
+	}
+	return found(v1alpha1.CauseUnknown, "%s", words.Sentences("The pool is Degraded, and none of its nodes says why.", mco.Excerpt(degraded.Message))).
+		advise("Read the log of the machine-config-controller.").began(degraded.Since)
+}

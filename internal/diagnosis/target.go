@@ -1,0 +1,169 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// targetFault finds what is wrong with the config that the pool is moving to: from the objects where
+// they show it, and otherwise from the nodes that have tried it.
+func (p *pool) targetFault() *Finding {
+	f := first(p.fipsInTarget(), p.unsupportedInTarget(), p.conflictInTarget(), p.extensionsInTarget())
+	tried := map[string]bool{}
+	for _, n := range p.nodes {
+		if key := n.CurrentConfig + n.DesiredConfig + n.Reason; n.Failed() && !tried[key] {
+			fault := p.faultReportedBy(n)
+			f, tried[key] = first(f, fault), fault != nil
+		}
+	}
+	if f != nil && p.target != nil && p.Target.Name != p.Completed.Name {
+		f.began(p.Conditions[mco.ConditionUpdated].Since)
+	}
+	return f
+}
+
+func (p *pool) unsupportedInTarget() *Finding {
+	if p.target == nil || p.completed == nil || p.target == p.completed || p.doneOnTarget() {
+		return nil
+	}
+	refused := mco.Unsupported(p.completed, p.target, p.release)
+	if p.release.AtLeast(20) {
+		// These would not have been rendered unless the administrator had waived the check.
+		refused = slices.DeleteFunc(refused, func(c mco.Change) bool {
+			return c.Kind == cluster.KindDisk || c.Kind == cluster.KindFilesystem || c.Kind == cluster.KindRaid
+		})
+	}
+	return p.quarantine(p.unsupported(refused))
+}
+
+// conflictInTarget passes over a clash that the pool has lived with, until a node fails on it.
+func (p *pool) conflictInTarget() *Finding {
+	if p.target == nil {
+		return nil
+	}
+	paths := mco.Conflicts(p.target, p.release)
+	if len(paths) > 0 && p.completed != nil {
+		lived := mco.Conflicts(p.completed, p.release)
+		paths = where(paths, func(path string) bool {
+			return !slices.Contains(lived, path) || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+		})
+	}
+	return p.quarantine(p.conflict(paths))
+}
+
+// failsAt reports whether the node's error may be about this path.
+func (p *pool) failsAt(n *cluster.Node, path string) bool {
+	r := p.reason(n.Reason)
+	return n.Failed() && (r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonFileMismatch && cmp.Or(r.Path, path) == path)
+}
+
+func (p *pool) extensionsInTarget() *Finding {
+	if p.target == nil || p.completed == nil || p.doneOnTarget() {
+		return nil
+	}
+	unknown := where(mco.UnknownExtensions(p.target, p.release), func(name string) bool { return !slices.Contains(p.completed.Extensions, name) })
+	return p.quarantine(p.badExtensions(unknown))
+}
+
+// faultReportedBy returns the fault in the target that a failed node has run into, if it has.
+func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
+	r := p.reason(n.Reason)
+	switch {
+	case n.ReportedBy != "":
+		return nil
+	case r.Kind == mco.ReasonApply:
+		return p.applyFault(n, r)
+	case r.Kind == mco.ReasonFileMismatch:
+		return p.halfWrittenFault(n, r)
+	case !r.Kind.Refusal() || !p.refusesTarget(n, r):
+		return nil
+	case r.Kind == mco.ReasonFIPS:
+		return p.fipsRefusedBy(n)
+	case r.Kind == mco.ReasonUnsupported:
+		if current := p.Configs[n.CurrentConfig]; current != nil && p.target != nil {
+			if f := p.unsupported(mco.Unsupported(current, p.target, p.release)); f != nil {
+				return p.quarantine(f)
+			}
+		}
+	case r.Kind == mco.ReasonInvalid:
+		if f := p.invalid(r, n.Reason); f != nil {
+			return p.quarantine(f)
+		}
+	}
+	return byReason(r, n.Reason).withhold("the MachineConfigs do not show which one is to blame")
+}
+
+// refusesTarget reports whether the node's refusal is of the present target. The daemon keeps its
+// old reason while it moves on to a new one.
+func (p *pool) refusesTarget(n *cluster.Node, r mco.Reason) bool {
+	if r.Config != "" {
+		return r.Config == p.Target.Name
+	}
+	if len(r.Names) > 0 && p.target != nil {
+		return slices.ContainsFunc(r.Names, func(name string) bool { return slices.Contains(p.target.Extensions, name) }) ||
+			n.DesiredConfig == p.Target.Name && !p.movedOn(n) && !p.anotherRender(func(c *cluster.Config) bool { return slices.Contains(c.Extensions, r.Names[0]) })
+	}
+	if r.Kind == mco.ReasonPathConflict && readable(p.target) && p.anotherRender(func(c *cluster.Config) bool { return len(mco.Conflicts(c, p.release)) > 0 }) {
+		return false // a clash in the target would have been found without the node's help
+	}
+	return n.DesiredConfig == p.Target.Name && !p.movedOn(n)
+}
+
+// anotherRender reports whether the pool has had a render, other than its target, that passes the test.
+func (p *pool) anotherRender(test func(*cluster.Config) bool) bool {
+	return slices.ContainsFunc(p.renders(), func(c *cluster.Config) bool { return c != p.target && test(c) })
+}
+
+// movedOn reports whether a node that failed in an update shows that it has been given another config since.
+func (p *pool) movedOn(n *cluster.Node) bool {
+	drainedFor := mco.DrainedFor(n)
+	return !n.UpdatePending() || n.Rebooting || drainedFor != "" && drainedFor != n.DesiredConfig
+}
+
+// hitByTarget reports whether a node's failure is down to a faulty target, as opposed to its own host.
+func (p *pool) hitByTarget(n *cluster.Node) bool {
+	if !n.Failed() {
+		return false
+	}
+	switch r := p.reason(n.Reason); r.Kind {
+	case mco.ReasonFileMismatch:
+		return p.validatedAgainst(n, r) != n.CurrentConfig || p.halfWritten(n, r) || p.clashesIn(n.CurrentConfig, r)
+	case mco.ReasonUnknown:
+		return n.UpdatePending()
+	default:
+		return r.Kind.Refusal() || r.Kind == mco.ReasonApply
+	}
+}
+
+// byReason is the finding for an error when nothing but its text is known. It has no plan.
+func byReason(r mco.Reason, text string) *Finding {
+	cause, known := causeOfReason[r.Kind]
+	if !known {
+		cause = v1alpha1.CauseUnknown
+	}
+	if text == "" {
+		return found(cause, "The MCO reports a failure and gives no reason.")
+	}
+	return found(cause, "The MCO reports: %s", mco.Excerpt(text))
+}
+
+// causeOfReason lacks ReasonFIPS, whose text does not say whether FIPS is being dropped or added.
+var causeOfReason = map[mco.ReasonKind]v1alpha1.Cause{
+	mco.ReasonUnsupported:     v1alpha1.CauseUnsupportedChange,
+	mco.ReasonPathConflict:    v1alpha1.CausePathConflict,
+	mco.ReasonInvalid:         v1alpha1.CauseInvalidConfig,
+	mco.ReasonApply:           v1alpha1.CauseApplyFailed,
+	mco.ReasonConfigMissing:   v1alpha1.CauseRenderedConfigMissing,
+	mco.ReasonBootstrap:       v1alpha1.CauseBootstrapMismatch,
+	mco.ReasonFileMismatch:    v1alpha1.CauseFileDrift,
+	mco.ReasonImageMismatch:   v1alpha1.CauseOSImageMismatch,
+	mco.ReasonKernelArguments: v1alpha1.CauseKernelArgumentsMissing,
+	mco.ReasonDrain:           v1alpha1.CauseDrainBlocked,
+	mco.ReasonUncordon:        v1alpha1.CauseDrainBlocked,
+	mco.ReasonOSUpdate:        v1alpha1.CauseOSUpdateFailed,
+	mco.ReasonOSUnwell:        v1alpha1.CauseOSUpdateFailed,
+}

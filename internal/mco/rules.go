@@ -1,0 +1,122 @@
+package mco
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcremediation.io/operator/internal/cluster"
+)
+
+// Conflicts returns the paths at which a config has a file, and also a unit or drop-in that the daemon writes or deletes.
+func Conflicts(c *cluster.Config, release Release) []string {
+	var paths []string
+	for _, entry := range slices.Concat(c.EntriesOf(cluster.KindUnit), c.EntriesOf(cluster.KindDropin)) {
+		file, found := c.Entry(cluster.KindFile, entry.Key)
+		if !found || !Occupies(entry) {
+			continue
+		}
+		// Until Ignition began to refuse it, writing the same text twice did no harm.
+		twice := entry.Content > cluster.UnknownContent && entry.Masked != cluster.On &&
+			SameEntry(file, cluster.Entry{Kind: cluster.KindFile, Key: entry.Key, Content: entry.Content, Owner: file.Owner})
+		if !twice || !release.Before(13) {
+			paths = append(paths, entry.Key)
+		}
+	}
+	return paths
+}
+
+// Occupies reports whether the daemon writes or deletes an entry's path. It does not for a unit that is only enabled.
+func Occupies(entry cluster.Entry) bool {
+	return entry.Kind != cluster.KindUnit || entry.Content > cluster.EmptyContent || entry.Masked != cluster.Unset
+}
+
+// Unsupported returns the changes between two configs that the MCO refuses to make on a running node.
+func Unsupported(from, to *cluster.Config, release Release) []Change {
+	changes := Changes(from, to)
+	var refused []Change
+	for _, change := range changes {
+		if fixedAtInstall(change, to, release) {
+			refused = append(refused, change)
+		}
+	}
+	// These are refused even where the old config has them too.
+	usersChange := slices.ContainsFunc(changes, func(c Change) bool { return c.Kind == cluster.KindUser || c.Kind == cluster.KindCredential })
+	for _, entry := range to.Entries {
+		badFile := entry.Kind == cluster.KindFile && (entry.Appends || entry.Key == ForceFile && !release.Before(12))
+		badUser := entry.Kind == cluster.KindUser && usersChange && (entry.Key != coreUser || entry.Content != cluster.NoContent)
+		if badFile || badUser {
+			refused = append(refused, Change{Entry: entry})
+		}
+	}
+	return refused
+}
+
+func fixedAtInstall(change Change, to *cluster.Config, release Release) bool {
+	switch change.Kind {
+	case cluster.KindDirectory, cluster.KindDisk, cluster.KindFilesystem, cluster.KindRaid, cluster.KindGroup, cluster.KindKernelArgument:
+		return true
+	case cluster.KindLink:
+		return len(to.EntriesOf(cluster.KindLink)) > 0
+	case cluster.KindUser:
+		return change.Removed && change.Key == coreUser && release.Before(14)
+	case cluster.KindCredential:
+		return !change.Removed && change.Key == coreUser+"/password" && release.Before(13)
+	default:
+		return false
+	}
+}
+
+// Problem says why a release cannot render a source config. It is empty if there is no known reason.
+// newestIgnition, such as "3.2", overrides what the release is known to support.
+func Problem(c *cluster.Config, release Release, newestIgnition string) string {
+	if newestIgnition == "" {
+		newestIgnition = release.newestIgnition()
+	}
+	kernels := []string{"", KernelDefault, KernelRealtime}
+	if !release.Before(15) {
+		kernels = append(kernels, Kernel64kPages)
+	}
+	switch {
+	case c.Problem != "":
+		return c.Problem
+	case !slices.Contains(kernels, c.KernelType):
+		return fmt.Sprintf("kernelType %q is not one that this release has", Sanitize(c.KernelType, maxName))
+	case newestIgnition != "" && spec3Minor(c.IgnitionVersion) > spec3Minor(newestIgnition):
+		return fmt.Sprintf("it uses Ignition %s, and this release supports up to %s", c.IgnitionVersion, newestIgnition)
+	}
+	return ""
+}
+
+func spec3Minor(version string) int {
+	rest, isSpec3 := strings.CutPrefix(version, "3.")
+	text, _, _ := strings.Cut(rest, ".")
+	minor, err := strconv.Atoi(text)
+	if !isSpec3 || err != nil {
+		return -1
+	}
+	return minor
+}
+
+// UnknownExtensions returns the config's extensions that no release up to this one has shipped.
+// OKD takes any package as an extension, and a release that is newer than this program may ship more.
+func UnknownExtensions(c *cluster.Config, release Release) []string {
+	if release.OKD || !release.Before(newestKnownMinor+1) {
+		return nil
+	}
+	shipped := []string{"usbguard", "kernel-devel", "sandboxed-containers", "kerberos", "wasm", "ipsec", "sysstat", "two-node-ha"}
+	return slices.DeleteFunc(slices.Clone(c.Extensions), func(name string) bool { return slices.Contains(shipped, name) })
+}
+
+// FromRelease reports whether a config is the MCO's own, as opposed to one that somebody added.
+func FromRelease(c *cluster.Config) bool {
+	role := c.Labels[RoleLabel]
+	return c.Generated || role != "" && slices.Contains([]string{"00-" + role, "01-" + role + "-kubelet", "01-" + role + "-container-runtime"}, c.Name)
+}
+
+// RenderedFor reports whether a name is that of one of the pool's rendered configs.
+func RenderedFor(pool, config string) bool {
+	hash, found := strings.CutPrefix(config, renderedPrefix+pool+"-")
+	return found && !strings.Contains(hash, "-")
+}
