@@ -3,10 +3,17 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
+	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/dump"
+	"mcremediation.io/operator/internal/live"
 )
 
 // source is where a command gets its cluster from: the dumps named by --from, or else the API server.
@@ -17,7 +24,52 @@ func (s *source) addFlag(cmd *cobra.Command) {
 		"Read a must-gather, archive, directory or file instead of the cluster; - is standard input. May be repeated")
 }
 
-// snapshot reads the cluster. The warnings, which it has also printed, name the files that could not be read.
-func (s *source) snapshot(context.Context, *app) (snapshot *cluster.Snapshot, warnings []string, err error) {
-	return nil, nil, errors.ErrUnsupported
+// snapshot reads the cluster. The warnings, which it has also printed, name what could not be read.
+func (s *source) snapshot(ctx context.Context, a *app) (snapshot *cluster.Snapshot, warnings []string, err error) {
+	if len(s.paths) > 0 {
+		reader := &dump.Reader{Limits: dump.DefaultLimits, Stdin: a.In}
+		stop := terminal.Progress(a.ErrOut, func() string { return fmt.Sprintf("Read %d files...", reader.Files()) })
+		snapshot, warnings, err = reader.Read(ctx, s.paths)
+		stop()
+	} else if snapshot, err = a.liveSnapshot(ctx); err == nil {
+		warnings = forbiddenParts(snapshot)
+	}
+	for _, warning := range warnings {
+		a.warn(warning)
+	}
+	return snapshot, warnings, err
+}
+
+func (a *app) liveReader() (*live.Reader, error) {
+	config, err := a.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	return live.NewReader(config)
+}
+
+func (a *app) liveSnapshot(ctx context.Context) (*cluster.Snapshot, error) {
+	reader, err := a.liveReader()
+	if err != nil {
+		return nil, err
+	}
+	var progress atomic.Pointer[string]
+	progress.Store(new("Connecting..."))
+	reader.Progress = func(resource string, count int) { progress.Store(new(fmt.Sprintf("Read %d %s...", count, resource))) }
+	defer terminal.Progress(a.ErrOut, func() string { return *progress.Load() })()
+	snapshot, err := reader.Snapshot(ctx)
+	if err == nil && len(snapshot.Nodes)+len(snapshot.Pools) == 0 {
+		return nil, errors.New("the cluster has no Node and no MachineConfigPool")
+	}
+	return snapshot, err
+}
+
+func forbiddenParts(s *cluster.Snapshot) []string {
+	var warnings []string
+	for _, part := range slices.Sorted(maps.Keys(s.Unread)) {
+		if s.Unread[part] == cluster.GapForbidden {
+			warnings = append(warnings, fmt.Sprintf("you may not read the %s, so the answer may be incomplete", part))
+		}
+	}
+	return warnings
 }

@@ -38,7 +38,11 @@ type Snapshot struct {
 	// ControlPlane is nil if the cluster has no ControlPlaneMachineSet, or if it was not read.
 	ControlPlane *ControlPlane
 
-	// Unread holds the parts that a live read left out, and why. It is nil if there are none.
+	// AwaitingRender says since when the operator has seen each pool wait for the MCO to render mended configs.
+	// No object records that.
+	AwaitingRender map[string]time.Time
+
+	// Unread holds the parts that a read left out, and why. It is nil if there are none.
 	Unread map[Part]Gap
 }
 

@@ -25,6 +25,8 @@ const (
 	GapForbidden Gap = "Forbidden"
 	// GapTooMany means that only some of the objects were read, to spare the API server.
 	GapTooMany Gap = "TooMany"
+	// GapDamaged means that some file of a dump could not be read, and may have held such objects.
+	GapDamaged Gap = "Damaged"
 	// GapPending means that the read has yet to succeed.
 	GapPending Gap = "Pending"
 )

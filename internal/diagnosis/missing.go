@@ -13,7 +13,7 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	name, r := n.CurrentConfig, p.reason(n.Reason)
 	reported := n.Failed() && r.Kind == mco.ReasonConfigMissing && r.Config == name
 	switch {
-	case name == "" || p.Configs[name] != nil || !p.complete() && !reported:
+	case name == "" || p.Configs[name] != nil || !reported && (!p.complete() || p.Unread[cluster.PartConfigs] != ""):
 		return nil
 	case n.Failed() && r.Kind == mco.ReasonBootstrap, p.neverRendered(n):
 		return bootstrapMismatch()

@@ -85,6 +85,10 @@ func (p *pool) renderErrorIsOutdated(r mco.Reason) bool {
 
 // awaitingRender is for a pool whose sources have been mended. The MCO retries about once a minute.
 func (p *pool) awaitingRender() *Finding {
+	if p.older(p.AwaitingRender[p.Name], progressLimit) {
+		return found(v1alpha1.CauseStalled, "The pool's MachineConfigs show no fault, but the MCO has not rendered them for over %s.", progressLimitText).
+			advise("Read the log of the machine-config-controller.")
+	}
 	return found(v1alpha1.CauseRecovering, "The pool's MachineConfigs no longer have the fault. The MCO has yet to render them.")
 }
 
