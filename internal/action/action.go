@@ -96,5 +96,8 @@ func NewSet(c client.Client, agents Agents) Set {
 		v1alpha1.ActionRestoreFiles:     restoreFiles{agents},
 		v1alpha1.ActionForceReapply:     forceReapply{agents},
 		v1alpha1.ActionQuarantineConfig: quarantineConfig{c},
+
+		v1alpha1.ActionHoldControlPlane:         holdControlPlane{machineSet{c}},
+		v1alpha1.ActionSyncControlPlaneTemplate: syncControlPlaneTemplate{machineSet{c}},
 	}
 }

@@ -34,7 +34,7 @@ func (a createFIPSConfig) Apply(ctx context.Context, req Request) error {
 }
 
 // fipsConfig has no owner reference, since removing it would bring the fault back. It is sent unstructured
-// because the typed MachineConfig cannot leave out its other fields, and old CRDs refuse "config: null".
+// because the typed MachineConfig cannot leave out its other fields, which older CRDs do not all have.
 func fipsConfig(req Request) (*unstructured.Unstructured, error) {
 	type spec struct {
 		FIPS bool `json:"fips"`

@@ -68,8 +68,16 @@ func Hold(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Mach
 	return record.onto(set.DeepCopy(), machinev1.OnDelete)
 }
 
-// Release returns a held set with this provider spec in its template, and with its strategy back.
-func Release(set *machinev1.ControlPlaneMachineSet, providerSpec []byte) (*machinev1.ControlPlaneMachineSet, error) {
+// Synced returns a held set with its template following the Machines, and with its strategy back.
+func Synced(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine, options Options) (*machinev1.ControlPlaneMachineSet, error) {
+	c, err := Compare(set, machines, options)
+	if err != nil {
+		return nil, err
+	}
+	providerSpec, err := c.Sync()
+	if err != nil {
+		return nil, err
+	}
 	record := RecordOf(set)
 	record.State, record.Written = StateSynced, providerSpec
 	return record.onto(withProviderSpec(set, providerSpec), record.Strategy)

@@ -27,6 +27,9 @@ const (
 	// CLIHolder is the identity of a repair that is run from the command line.
 	CLIHolder = "mcremediation-cli"
 
+	// LeaderName is the name of the operator's leader Lease, in its own namespace.
+	LeaderName = "mcremediation-leader"
+
 	// duration outlasts a single node's reboot, when there is no API server to renew with.
 	duration = 30 * time.Minute
 	// RenewAfter is the age at which a held Lease is renewed.
@@ -37,6 +40,9 @@ const (
 
 	namePrefix = "node-"
 )
+
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=create
 
 // ErrHeld means that another party holds the Lease.
 var ErrHeld = errors.New("another party holds the node's Lease")
@@ -152,4 +158,18 @@ func (k Keeper) Release(ctx context.Context, node string) error {
 
 func key(node string) client.ObjectKey {
 	return client.ObjectKey{Namespace: Namespace, Name: namePrefix + node}
+}
+
+// Leader returns the namespace in which an operator holds its leader Lease, or "" if none does.
+func Leader(ctx context.Context, reader client.Reader, now time.Time) (string, error) {
+	var list coordinationv1.LeaseList
+	if err := reader.List(ctx, &list, client.MatchingFields{"metadata.name": LeaderName}); err != nil {
+		return "", fmt.Errorf("looking for the operator's leader Lease: %w", err)
+	}
+	for i := range list.Items {
+		if held := read(&list.Items[i]); held.Holder != "" && now.Before(held.Expires) {
+			return list.Items[i].Namespace, nil
+		}
+	}
+	return "", nil
 }

@@ -33,3 +33,12 @@ func Count(n int, noun string) string {
 func Sentences(sentences ...string) string {
 	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
 }
+
+// Clip shortens text to at most limit bytes.
+func Clip(text string, limit int) string {
+	const ellipsis = "..."
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coreos/ignition/config/v2_2"
 	v2types "github.com/coreos/ignition/config/v2_2/types"
 	ignerrors "github.com/coreos/ignition/v2/config/shared/errors"
 	"github.com/coreos/ignition/v2/config/util"
@@ -80,9 +79,9 @@ func parseLegacy(raw []byte) (config types.Config, err error) {
 // parseV2 translates files, directories, links, units and users. It drops disks and the like.
 func parseV2(raw []byte) (types.Config, error) {
 	var config types.Config
-	old, problems, err := v2_2.Parse(raw)
-	if err != nil {
-		return config, fmt.Errorf("parsing Ignition spec v2 failed with error: %w\nReport: %v", err, problems)
+	var old v2types.Config
+	if err := json.Unmarshal(raw, &old); err != nil {
+		return config, errors.New("parsing Ignition spec v2 failed with error: config is not valid\nReport: ")
 	}
 	for _, file := range old.Storage.Files {
 		config.Storage.Files = append(config.Storage.Files, translateFile(file))

@@ -1,0 +1,136 @@
+// Package controllers connects the pure core to the API server: read, ask the core, write.
+//
+// There is one reconciler with one key. Budgets, quorum and storms span nodes and pools, so deciding
+// on everything at once leaves no two workers to race for the same room.
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-logr/logr"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/live"
+	"mcremediation.io/operator/internal/metrics"
+	"mcremediation.io/operator/internal/repair"
+)
+
+// +kubebuilder:rbac:groups=mcremediation.io,resources=mcremediations,verbs=list;watch
+// +kubebuilder:rbac:groups=mcremediation.io,resources=mcrepairs,verbs=list;watch;create;delete
+// +kubebuilder:rbac:groups=mcremediation.io,resources=mcremediations/status;mcrepairs/status,verbs=update
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+const (
+	// tick is how often the cluster is looked at when nothing changes, to notice what has stalled.
+	tick = time.Minute
+	// passTimeout keeps a request that hangs from stopping the operator.
+	passTimeout = 2 * time.Minute
+	// maxRetryDelay bounds the wait after an error.
+	maxRetryDelay = 10 * time.Second
+)
+
+// Reconciler diagnoses the cluster, and moves every repair and policy on.
+type Reconciler struct {
+	// Client must not read from a cache.
+	Client   client.Client
+	Reader   *live.Reader
+	Agents   action.Agents
+	Timeouts repair.Timeouts
+	Metrics  *metrics.Metrics
+
+	cache   client.Reader
+	watcher *live.Watcher
+	engine  *repair.Engine
+	store   *store
+	events  events.EventRecorder
+	log     logr.Logger
+
+	probe          probe
+	awaitingRender map[string]time.Time
+}
+
+// SetupWithManager adds the reconciler and its watches to a manager.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	changes := make(chan event.GenericEvent, 1)
+	r.watcher = live.NewWatcher(r.Reader, func() {
+		select {
+		case changes <- event.GenericEvent{Object: &corev1.Node{}}:
+		default: // a pass is due already
+		}
+	})
+	r.cache, r.store, r.events, r.log = mgr.GetCache(), newStore(r.Client), mgr.GetEventRecorder("mcremediation"), mgr.GetLogger().WithName("repairs")
+	r.engine = &repair.Engine{
+		Store: r.store, Actions: action.NewSet(r.Client, r.Agents), Agents: r.Agents,
+		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts, Changed: r.announce,
+	}
+	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: "cluster"}}}
+	})
+	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, maxRetryDelay)
+	return errors.Join(mgr.Add(r.watcher), builder.ControllerManagedBy(mgr).
+		Named("mcremediation").
+		WithOptions(controller.Options{RateLimiter: retries, ReconciliationTimeout: passTimeout}).
+		Watches(&v1alpha1.MCRemediation{}, everything).
+		Watches(&v1alpha1.MCRepair{}, everything).
+		Watches(&coordinationv1.Lease{}, everything).
+		Watches(&corev1.Pod{}, everything).
+		WatchesRawSource(source.Channel(changes, everything)).
+		Complete(r))
+}
+
+// Synced returns an error until the cluster has been read.
+func (r *Reconciler) Synced(ctx context.Context) error {
+	if r.watcher.Synced() {
+		return nil
+	}
+	_, err := r.watcher.Snapshot(ctx)
+	return err
+}
+
+// Reconcile decides from the caches. Only when that says to change something does it read the cluster afresh,
+// and decide again.
+func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+	if !r.watcher.Synced() {
+		return reconcile.Result{}, nil // the watcher calls when it is
+	}
+	v, err := r.cachedView(ctx)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	outcome, err := r.engine.Pass(ctx, v.World)
+	if outcome.NeedsFresh || r.nextGuard(v) != nil {
+		fresh, readErr := r.freshView(ctx, v)
+		if readErr == nil {
+			v = fresh
+			outcome, err = r.engine.Pass(ctx, v.World)
+			err = errors.Join(err, r.preventFIPSLoss(ctx, v))
+		}
+		err = errors.Join(err, readErr)
+	}
+	err = errors.Join(err, r.updatePolicies(ctx, v))
+	r.Metrics.Observe(v.Now, v.Findings, v.Repairs, v.objects)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	wait := tick
+	if !outcome.Wake.IsZero() {
+		wait = min(wait, max(outcome.Wake.Sub(r.Reader.Clock.Now()), time.Millisecond))
+	}
+	return reconcile.Result{RequeueAfter: wait}, nil
+}

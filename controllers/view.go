@@ -1,0 +1,85 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair"
+)
+
+// view is a World with the policies that it came from.
+type view struct {
+	*repair.World
+	objects  []v1alpha1.MCRemediation
+	policies []*policy.Policy
+	// guards is nil unless a policy has preventFIPSLoss.
+	guards map[string]diagnosis.Guard
+}
+
+func (r *Reconciler) cachedView(ctx context.Context) (*view, error) {
+	snapshot, err := r.watcher.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.newView(ctx, snapshot, r.cache, false)
+}
+
+func (r *Reconciler) freshView(ctx context.Context, cached *view) (*view, error) {
+	snapshot, err := r.Reader.Refresh(ctx, cached.Snapshot)
+	if err != nil {
+		return nil, fmt.Errorf("reading the cluster before a change: %w", err)
+	}
+	return r.newView(ctx, snapshot, r.Client, true)
+}
+
+// newView reads the policies last, so that a pause is seen as late as it can be.
+func (r *Reconciler) newView(ctx context.Context, snapshot *cluster.Snapshot, reader client.Reader, fresh bool) (*view, error) {
+	snapshot.AwaitingRender = r.awaitingRender
+	world, err := r.engine.NewWorld(ctx, snapshot, reader)
+	if err != nil {
+		return nil, err
+	}
+	r.noteAwaitingRender(world)
+	if world.Repairs, err = r.store.list(ctx, reader, fresh); err != nil {
+		return nil, err
+	}
+	var list v1alpha1.MCRemediationList
+	if err := reader.List(ctx, &list); err != nil {
+		return nil, fmt.Errorf("listing policies: %w", err)
+	}
+	v := &view{World: world, objects: list.Items}
+	for i := range v.objects {
+		p := policy.Read(&v.objects[i])
+		if v.objects[i].DeletionTimestamp != nil {
+			p.Observe = true
+		}
+		if v.policies = append(v.policies, p); p.PreventFIPSLoss && v.guards == nil {
+			v.guards = diagnosis.FIPSGuards(snapshot)
+		}
+	}
+	world.Coverage, world.Fresh = policy.Cover(v.policies, snapshot.Pools), fresh
+	return v, nil
+}
+
+// noteAwaitingRender dates the pools that are Recovering, so that the diagnosis can tell when one has stalled.
+func (r *Reconciler) noteAwaitingRender(w *repair.World) {
+	awaiting := map[string]time.Time{}
+	for i := range w.Findings {
+		f := &w.Findings[i]
+		switch since, known := r.awaitingRender[f.Pool]; {
+		case f.Subject.Kind != v1alpha1.SubjectPool:
+		case known && (f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled):
+			awaiting[f.Pool] = since
+		case f.Cause == v1alpha1.CauseRecovering:
+			awaiting[f.Pool] = w.Now
+		}
+	}
+	r.awaitingRender = awaiting
+}

@@ -1,0 +1,115 @@
+// Package operator puts the manager together: caches, leader election, metrics and probes.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"mcremediation.io/operator/controllers"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/live"
+	"mcremediation.io/operator/internal/metrics"
+	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/internal/scheme"
+)
+
+// Options configure the operator.
+type Options struct {
+	// Namespace holds the leader Lease and the agent pods.
+	Namespace  string
+	AgentImage string
+
+	Metrics      MetricsOptions
+	ProbeAddress string
+	LeaderElect  bool
+
+	Logger   logr.Logger
+	Registry prometheus.Registerer
+	Clock    clock.PassiveClock
+	Timeouts repair.Timeouts
+}
+
+// Run runs the operator until the context ends, or it loses the leader Lease.
+func Run(ctx context.Context, restConfig *rest.Config, o Options) error {
+	settings := manager.Options{
+		Scheme: scheme.New(), Logger: o.Logger, Cache: cacheOptions(o.Namespace),
+		Metrics: o.Metrics.server(), HealthProbeBindAddress: o.ProbeAddress,
+		Controller: config.Controller{SkipNameValidation: new(true)}, // tests run several operators in one process
+	}
+	if o.LeaderElect {
+		if err := electLeader(ctx, restConfig, o.Namespace, &settings); err != nil {
+			return err
+		}
+	}
+	mgr, err := manager.New(restConfig, settings)
+	if err != nil {
+		return fmt.Errorf("setting up the manager: %w", err)
+	}
+	reconciler, err := newReconciler(mgr, o)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(
+		o.Registry.Register(reconciler.Metrics),
+		reconciler.SetupWithManager(mgr),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("cluster", func(req *http.Request) error { return reconciler.Synced(req.Context()) }),
+	)
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+// cacheOptions covers our own small objects. Nodes and configs are in package live, as slim projections.
+func cacheOptions(namespace string) cache.Options {
+	return cache.Options{
+		DefaultTransform:            cache.TransformStripManagedFields(),
+		ReaderFailOnMissingInformer: true,
+		ByObject: map[client.Object]cache.ByObject{
+			&coordinationv1.Lease{}: {Namespaces: map[string]cache.Config{lease.Namespace: {}}},
+			&corev1.Pod{}: {
+				Namespaces: map[string]cache.Config{namespace: {}},
+				Label:      labels.SelectorFromSet(labels.Set{agent.LabelKey: agent.LabelValue}),
+			},
+		},
+	}
+}
+
+func newReconciler(mgr manager.Manager, o Options) (*controllers.Reconciler, error) {
+	direct, err := client.New(mgr.GetConfig(), client.Options{
+		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient(), FieldOwner: action.FieldOwner,
+	})
+	if err != nil {
+		return nil, err
+	}
+	reader, err := live.NewReader(mgr.GetConfig())
+	if err != nil {
+		return nil, err
+	}
+	reader.Clock = o.Clock
+	agents := action.Agents{Client: direct, Namespace: o.Namespace, Image: o.AgentImage}
+	return &controllers.Reconciler{
+		Client: direct, Reader: reader, Agents: agents, Timeouts: o.Timeouts,
+		Metrics: metrics.New(slices.Collect(maps.Keys(action.NewSet(direct, agents)))),
+	}, nil
+}

@@ -1,0 +1,185 @@
+// Package repair takes each finding through its MCRepair: planned, allowed, carried out step by step, and checked.
+// The operator and the CLI both run it.
+package repair
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/policy"
+)
+
+// World is the cluster, the policies and the repairs at one moment.
+type World struct {
+	policy.Situation
+	AgentPods []corev1.Pod
+	// Fresh is true if all of it has just been read from the API server. Only then is anything changed
+	// but the status of a repair.
+	Fresh bool
+}
+
+// Store keeps the repairs. Its writes update their argument, and fail if the repair has changed meanwhile.
+type Store interface {
+	Create(ctx context.Context, r *v1alpha1.MCRepair) error
+	SaveStatus(ctx context.Context, r *v1alpha1.MCRepair) error
+	Delete(ctx context.Context, r *v1alpha1.MCRepair) error
+}
+
+// Timeouts are the deadlines of a repair. docs/policy.md gives the defaults.
+type Timeouts struct {
+	// Step bounds one step, from its intent to its effect.
+	Step time.Duration
+	// Reaction is how long the MCO may take to notice a change. It retries once a minute.
+	Reaction time.Duration
+	// Update is how long a drained node may take to apply a config, during which it shows nothing.
+	Update time.Duration
+	// Recovery bounds the wait for a node to be Done. It outlasts the daemon's wait for a drain.
+	Recovery time.Duration
+}
+
+// DefaultTimeouts suit a real cluster.
+var DefaultTimeouts = Timeouts{Step: 10 * time.Minute, Reaction: 3 * time.Minute, Update: 30 * time.Minute, Recovery: 90 * time.Minute}
+
+// Engine moves repairs on. It keeps no state of its own, so it can be stopped anywhere.
+type Engine struct {
+	Store    Store
+	Actions  action.Set
+	Agents   action.Agents
+	Keeper   lease.Keeper
+	Timeouts Timeouts
+	// Changed is told of each saved change of status. It may be called concurrently.
+	Changed func(before, after *v1alpha1.MCRepair)
+	// Scope, if set, limits the subjects that get a repair.
+	Scope func(v1alpha1.Subject) bool
+}
+
+// Outcome is what a pass leaves to do.
+type Outcome struct {
+	// NeedsFresh asks for a pass over a fresh World, since something is due to be changed.
+	NeedsFresh bool
+	// Wake is when time alone makes another pass necessary. It is zero if it does not.
+	Wake time.Time
+}
+
+// pass is one run over a World.
+type pass struct {
+	*Engine
+	*World
+	judge   *policy.Judge
+	outcome Outcome
+	errs    []error
+	// writes are changes of status that nothing else in the pass depends on.
+	writes []func(context.Context) error
+}
+
+// Pass moves every repair as far as it can go now. It replaces the World's repairs with their new versions.
+func (e *Engine) Pass(ctx context.Context, w *World) (Outcome, error) {
+	w.Repairs = slices.Clone(w.Repairs)
+	p := &pass{Engine: e, World: w, judge: policy.NewJudge(w.Situation)}
+	open := p.sortOut()
+	// Repairs that have started go first: the ones that end make room.
+	for _, started := range []bool{true, false} {
+		for _, i := range open {
+			if r := w.Repairs[i]; started && r.Status.StartedAt != nil {
+				p.note(p.carryOn(ctx, i))
+			} else if !started && r.Status.StartedAt == nil {
+				p.note(p.review(ctx, i))
+			}
+		}
+	}
+	p.openNew(open)
+	p.flush(ctx)
+	p.note(p.undo(ctx))
+	p.note(p.sweep(ctx))
+	p.prune()
+	p.flush(ctx)
+	return p.outcome, errors.Join(p.errs...)
+}
+
+// note keeps an error. One that only shows the World to be behind needs no report: the change will bring another pass.
+func (p *pass) note(err error) {
+	const soon = time.Second
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		p.wakeAt(p.Now.Add(soon))
+	} else if err != nil {
+		p.errs = append(p.errs, err)
+	}
+}
+
+func (p *pass) wakeAt(at time.Time) {
+	if at.After(p.Now) && (p.outcome.Wake.IsZero() || at.Before(p.outcome.Wake)) {
+		p.outcome.Wake = at
+	}
+}
+
+// fresh reports whether the World may be acted on, and asks for one that may if not.
+func (p *pass) fresh() bool {
+	p.outcome.NeedsFresh = p.outcome.NeedsFresh || !p.Fresh
+	return p.Fresh
+}
+
+// past reports whether a deadline has passed, and otherwise arranges to be back then.
+func (p *pass) past(from time.Time, limit time.Duration) bool {
+	p.wakeAt(from.Add(limit))
+	return !p.Now.Before(from.Add(limit))
+}
+
+// save writes the new status of the repair at index i, unless it is the same.
+func (p *pass) save(ctx context.Context, i int, after *v1alpha1.MCRepair) error {
+	before := p.Repairs[i]
+	if equality.Semantic.DeepEqual(before.Status, after.Status) {
+		return nil
+	}
+	if err := p.Store.SaveStatus(ctx, after); err != nil {
+		return err
+	}
+	p.Repairs[i] = after.DeepCopy()
+	p.Changed(before, p.Repairs[i])
+	return nil
+}
+
+// saveNow is save for a change that later decisions in the pass must count.
+func (p *pass) saveNow(ctx context.Context, i int, after *v1alpha1.MCRepair) error {
+	err := p.save(ctx, i, after)
+	if err == nil {
+		p.judge.Note(p.Repairs[i])
+	} else if after.Status.Phase.InProgress() {
+		p.judge.Note(after) // only the reply may have been lost
+	}
+	return err
+}
+
+func (p *pass) saveLater(i int, after *v1alpha1.MCRepair) {
+	if !equality.Semantic.DeepEqual(p.Repairs[i].Status, after.Status) {
+		p.writes = append(p.writes, func(ctx context.Context) error { return p.save(ctx, i, after) })
+	}
+}
+
+// flush makes the pending writes, several at a time: hundreds of nodes can fail at once.
+func (p *pass) flush(ctx context.Context) {
+	const maxParallel = 16
+	errs := make([]error, len(p.writes))
+	var group errgroup.Group
+	group.SetLimit(maxParallel)
+	for i, write := range p.writes {
+		group.Go(func() error {
+			errs[i] = write(ctx)
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in errs
+	for _, err := range errs {
+		p.note(err)
+	}
+	p.writes = nil
+}

@@ -1,0 +1,31 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/policy"
+)
+
+// NewWorld diagnoses a snapshot, and reads the Leases and agent pods. The caller adds the policies and the repairs.
+func (e *Engine) NewWorld(ctx context.Context, s *cluster.Snapshot, reader client.Reader) (*World, error) {
+	leases, err := lease.List(ctx, reader)
+	if err != nil {
+		return nil, err
+	}
+	var pods corev1.PodList
+	if err := reader.List(ctx, &pods, client.InNamespace(e.Agents.Namespace), client.MatchingLabels{agent.LabelKey: agent.LabelValue}); err != nil {
+		return nil, fmt.Errorf("listing agent pods: %w", err)
+	}
+	return &World{
+		Situation: policy.Situation{Snapshot: s, Findings: diagnosis.Diagnose(s).Findings, Leases: leases, Holder: e.Keeper.Holder},
+		AgentPods: pods.Items,
+	}, nil
+}
