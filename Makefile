@@ -1,0 +1,73 @@
+# The images and the docs are not published. Set these to where you put them.
+VERSION ?= 0.1.0
+IMAGE ?= registry.example/mcremediation:v$(VERSION)
+BUNDLE_IMAGE ?= registry.example/mcremediation-bundle:v$(VERSION)
+DOCS_URL ?= https://mcremediation.example/docs
+
+CLI_PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 darwin/arm64 windows/amd64
+IMAGE_PLATFORMS ?= linux/amd64,linux/arm64,linux/ppc64le,linux/s390x
+SCHEDULES ?= 1000
+SEED ?= 1
+
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+
+GENERATE = go run ./hack/generate -version $(VERSION) -image $(IMAGE) -bundle-image $(BUNDLE_IMAGE) -docs-url $(DOCS_URL)
+# An assignment of its own, unlike one before a command, stops the recipe if the tool cannot be had.
+SERVERS = KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/tool.sh kubernetes)}; export KUBEBUILDER_ASSETS MCR_BIN_DIR=$(CURDIR)/bin
+TEST_TOOLS = $(SERVERS); KUBEBUILDER_ASSETS_OLD=$${KUBEBUILDER_ASSETS_OLD:-$$(hack/tool.sh old-kubernetes)}; \
+	PROMETHEUS_DIR=$$(hack/tool.sh prometheus); export KUBEBUILDER_ASSETS_OLD PROMETHEUS_DIR
+
+.PHONY: help build demo sandbox test lint generate bundle verify bench soak fuzz dist image
+
+help: ## List the targets
+	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
+
+build: ## Build the manager, the agent and the CLI into bin/
+	go build -o bin/ ./cmd/...
+
+demo: build ## Break a simulated cluster, and watch the real operator repair it
+	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo
+
+sandbox: build ## Leave that cluster running, for you to break
+	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -sandbox .sandbox
+
+test: build ## Run all tests, on real API servers
+	$(TEST_TOOLS); go test -race -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
+
+lint: ## Run golangci-lint and the type checker
+	go build ./...
+	go vet ./...
+	dir=$$(hack/tool.sh golangci-lint); $$dir/golangci-lint run
+
+generate: ## Write the CRDs, the manager's roles, the alerts and the dashboard
+	dir=$$(hack/tool.sh controller-gen); $$dir/controller-gen object crd rbac:roleName=mcremediation-manager \
+		paths='./api/...;./controllers/...;./internal/...' output:crd:dir=config/crd/bases
+	$(GENERATE) monitoring
+
+bundle: generate ## Write bundle/ and catalog/ from config/
+	rm -rf bundle catalog/mcremediation
+	$(GENERATE) bundle
+
+verify: ## Fail if a generated file, or go.mod, is out of date
+	@before=$$(mktemp -d); trap 'rm -r $$before' EXIT; cp -R api config bundle catalog $$before; \
+		$(MAKE) --no-print-directory bundle; for dir in api config bundle catalog; do diff -ru $$before/$$dir $$dir; done
+	go mod tidy -diff
+
+bench: build ## Measure memory and speed at 200 and 2,000 nodes
+	$(SERVERS); go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench
+
+soak: build ## Run the fault test with SCHEDULES schedules, from SEED
+	$(SERVERS); go test -run TestFaults -timeout 0 -v ./test/faults -schedules $(SCHEDULES) -seed $(SEED)
+
+fuzz: ## Fuzz the reason parser and the dump reader, for a minute each
+	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m ./internal/mco
+	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m ./internal/dump
+
+dist: ## Write the CLI's archives, install.yaml and their checksums into dist/
+	rm -rf dist
+	$(GENERATE) install
+	hack/dist.sh dist v$(VERSION) $(CLI_PLATFORMS)
+
+image: ## Build IMAGE for IMAGE_PLATFORMS, with buildah
+	buildah build --platform $(IMAGE_PLATFORMS) --build-arg VERSION=v$(VERSION) --manifest $(IMAGE) .

@@ -1,0 +1,100 @@
+# The agent's pod has one fixed shape.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: mcremediation-agent-pod
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [pods]}
+  matchConditions:
+  - name: only-the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:mcremediation:mcremediation-manager'
+  variables:
+  - name: container
+    expression: >-
+      object.spec.containers[0]
+  validations:
+  - message: the operator may start only the agent's pod
+    expression: >-
+      object.spec.serviceAccountName == 'mcremediation-agent' && object.spec.restartPolicy == 'Never' && has(object.spec.nodeName) &&
+      object.spec.?automountServiceAccountToken == optional.of(false) && size(object.spec.containers) == 1 &&
+      !has(object.spec.initContainers) && !has(object.spec.ephemeralContainers) &&
+      !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) && !object.spec.?hostIPC.orValue(false)
+  - message: the agent's container runs the agent, and nothing else
+    expression: >-
+      variables.container.command == ['/node-agent'] && variables.container.args[0] in ['restore-files', 'force-reapply'] &&
+      variables.container.args.all(a, a.matches('^(restore-files|force-reapply|--root=/host|--termination-log=/dev/termination-log|--(boot-id|timeout|step-id|config)=[A-Za-z0-9._-]+)$')) &&
+      variables.container.terminationMessagePath == '/dev/termination-log' &&
+      !has(variables.container.env) && !has(variables.container.envFrom) && !has(variables.container.lifecycle) &&
+      !has(variables.container.livenessProbe) && !has(variables.container.readinessProbe) && !has(variables.container.startupProbe)
+  - message: the agent mounts the host at /host, and nothing else
+    expression: >-
+      size(object.spec.volumes) == 1 && object.spec.volumes[0].?hostPath.?path == optional.of('/') &&
+      variables.container.volumeMounts.all(m, m.mountPath == '/host' && !has(m.subPath) && !has(m.subPathExpr))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: mcremediation-agent-pod
+spec:
+  policyName: mcremediation-agent-pod
+  validationActions: [Deny]
+---
+# The operator may not change its own Deployment, so that can say which image is the agent's.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: mcremediation-agent-image
+spec:
+  failurePolicy: Fail
+  paramKind: {apiVersion: apps/v1, kind: Deployment}
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: mcremediation
+  matchConditions:
+  - name: only-the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:mcremediation:mcremediation-manager'
+  validations:
+  - message: the agent's image must be the one that the operator's Deployment names
+    expression: >-
+      params.spec.template.spec.containers[0].env.exists(e, e.name == 'RELATED_IMAGE_NODE_AGENT' && e.?value == optional.of(object.spec.containers[0].image))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: mcremediation-agent-image
+spec:
+  policyName: mcremediation-agent-image
+  validationActions: [Deny]
+  paramRef: {name: mcremediation-manager, namespace: mcremediation, parameterNotFoundAction: Allow}
+---
+# It deletes no other pod.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: mcremediation-agent-removal
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [""], apiVersions: ["*"], operations: [DELETE], resources: [pods]}
+  matchConditions:
+  - name: only-the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:mcremediation:mcremediation-manager'
+  validations:
+  - message: the operator may delete only an agent's pod
+    expression: >-
+      oldObject.spec.?serviceAccountName == optional.of('mcremediation-agent')
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: mcremediation-agent-removal
+spec:
+  policyName: mcremediation-agent-removal
+  validationActions: [Deny]

@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- configs.yaml
+- nodes.yaml
+- machine-set.yaml
+- agent.yaml
+- leases.yaml

@@ -1,0 +1,32 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: mcremediation-manager
+  namespace: mcremediation
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: mcremediation-manager
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: mcremediation-manager
+subjects:
+- kind: ServiceAccount
+  name: mcremediation-manager
+  namespace: mcremediation
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: mcremediation-manager
+  namespace: mcremediation
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: mcremediation-manager
+subjects:
+- kind: ServiceAccount
+  name: mcremediation-manager
+  namespace: mcremediation

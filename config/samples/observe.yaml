@@ -1,0 +1,7 @@
+# Plans and reports, and changes nothing. Start here.
+apiVersion: mcremediation.io/v1alpha1
+kind: MCRemediation
+metadata:
+  name: default
+spec:
+  mode: Observe

@@ -1,0 +1,70 @@
+// Command generate writes the files that are made from other files. The Makefile runs it from the repository's root.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"sigs.k8s.io/yaml"
+
+	"mcremediation.io/operator/hack/monitoring"
+	"mcremediation.io/operator/hack/packaging"
+)
+
+func main() {
+	release := packaging.Release{Root: "."}
+	flag.StringVar(&release.Version, "version", "", "The release, such as 0.1.0")
+	flag.StringVar(&release.Image, "image", "", "The image of the manager and the agent")
+	flag.StringVar(&release.BundleImage, "bundle-image", "", "The image of the bundle")
+	flag.StringVar(&release.DocsURL, "docs-url", "", "Where docs/ is served")
+	flag.Parse()
+	generators := map[string]func(packaging.Release) (packaging.Files, error){
+		"monitoring": monitoringFiles, "bundle": packaging.Release.Bundle, "install": installFiles,
+	}
+	generate := generators[flag.Arg(0)]
+	if generate == nil {
+		fmt.Fprintln(os.Stderr, "usage: generate [flags] monitoring|bundle|install")
+		os.Exit(2)
+	}
+	files, err := generate(release)
+	for name, data := range files {
+		if err == nil {
+			err = errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, data, 0o644))
+		}
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "generate:", err)
+		os.Exit(1)
+	}
+}
+
+func monitoringFiles(r packaging.Release) (packaging.Files, error) {
+	const header = "# Generated from hack/monitoring by make generate.\n"
+	board, buildErr := monitoring.Dashboard()
+	dashboard, dashboardErr := json.MarshalIndent(board, "", "  ")
+	rules, rulesErr := yaml.Marshal(monitoring.ForPrometheus(packaging.Namespace, r.DocsURL))
+	alerts, alertsErr := yaml.Marshal(monitoring.ForGrafana(packaging.Namespace, r.DocsURL))
+	return packaging.Files{
+		"config/monitoring/prometheusrule.yaml":                   append([]byte(header), rules...),
+		"config/grafana/provisioning/alerting/mcremediation.yaml": append([]byte(header), alerts...),
+		"config/grafana/dashboards/mcremediation.json":            append(dashboard, '\n'),
+	}, errors.Join(buildErr, dashboardErr, rulesErr, alertsErr)
+}
+
+func installFiles(r packaging.Release) (packaging.Files, error) {
+	files := packaging.Files{}
+	for name, kustomization := range map[string]string{
+		"install": "default", "install-openshift-4.6": "overlays/openshift-4.6", "admission-policies": "admission",
+	} {
+		data, err := r.Manifests(kustomization)
+		if err != nil {
+			return nil, err
+		}
+		files["dist/"+name+".yaml"] = data
+	}
+	return files, nil
+}

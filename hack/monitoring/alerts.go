@@ -1,0 +1,79 @@
+// Package monitoring is the one source of the alerts and the dashboard, for Prometheus and for Grafana.
+package monitoring
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Alert is one alerting rule.
+type Alert struct {
+	Name, Severity, For, Expr string
+	// Summary and Description say .Labels, not $labels, which Grafana's provisioning would take for a variable.
+	Summary, Description string
+}
+
+// configCauses are the faults in a pool's config. Any other cause but two is a node's.
+const configCauses = "FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"
+
+// incidents has one series for each pool and cause, whichever replica exports it and however many nodes it hits.
+// The range bridges a change of leader, which takes up to 330 seconds.
+func incidents(selector string) string {
+	return fmt.Sprintf("max by (pool, cause) (last_over_time(%s[6m]))", selector)
+}
+
+// Alerts returns the rules. An incident matches only the most specific of them, so that it pages once.
+func Alerts() []Alert {
+	const others = `cause!="ControlPlaneDrift"`
+	var (
+		failed = incidents(`mcremediation_last_repair_failed{`+others+`}`) + "\nor\n" +
+			incidents(`mcremediation_open_repair_info{`+others+`,reason=~"AttemptsExhausted|Reverted|LeftCordoned"}`)
+		approval    = incidents(`mcremediation_open_repair_info{` + others + `,phase="AwaitingApproval"}`)
+		butFailed   = "\nunless (\n" + failed + "\n)"
+		butSpecific = "\nunless\n" + approval + butFailed
+	)
+	return []Alert{{
+		Name: "MCRemediationNodeStuck", Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{cause!~"`+configCauses+`|ControlPlaneDrift|Recovering"}`) + butSpecific,
+		Summary:     "Nodes of pool {{ .Labels.pool }} are stuck: {{ .Labels.cause }}.",
+		Description: "The Machine Config Operator cannot finish with nodes of pool {{ .Labels.pool }}. The cause is {{ .Labels.cause }}. Run: oc mcr diagnose",
+	}, {
+		Name: "MCRemediationPoolCannotRender", Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{cause=~"`+configCauses+`"}`) + butSpecific,
+		Summary:     "Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.",
+		Description: "Pool {{ .Labels.pool }} cannot render a config that its nodes can apply. The cause is {{ .Labels.cause }}. To see the culprit, run: oc mcr diagnose",
+	}, {
+		Name: "MCRemediationApprovalWaiting", Severity: "warning", For: "10m",
+		Expr:        approval + butFailed,
+		Summary:     "A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} waits for approval.",
+		Description: "To read the plan and approve it, run: oc mcr approve --pool {{ .Labels.pool }} --cause {{ .Labels.cause }}",
+	}, {
+		Name: "MCRemediationRepairFailed", Severity: "warning", For: "10m",
+		Expr:        failed,
+		Summary:     "A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} needs a person.",
+		Description: "The repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} has failed, was undone by something else, or is out of attempts. Run: oc mcr status",
+	}, {
+		Name: "MCRemediationControlPlaneDrift", Severity: "critical", For: "1m",
+		Expr:        incidents(`mcremediation_findings{cause="ControlPlaneDrift"}`),
+		Summary:     "The ControlPlaneMachineSet's template differs from the masters.",
+		Description: "The cause is {{ .Labels.cause }}: masters are being replaced that nobody meant to replace, or the set has been left on hold. Run: oc mcr diagnose",
+	}, {
+		Name: "MCRemediationPolicyConflict", Severity: "warning", For: "15m",
+		Expr:        `max(last_over_time(mcremediation_policy_condition{condition="Conflict"}[6m])) == 1`,
+		Summary:     "Several MCRemediations claim the same pool.",
+		Description: "The cause is a policy conflict, and nothing is repaired in that pool. Run: oc describe mcremediations",
+	}, {
+		Name: "MCRemediationOperatorDown", Severity: "warning", For: "10m",
+		Expr:        `absent(max(last_over_time(mcremediation_last_diagnosis_time_seconds[6m])) > time() - 600)`,
+		Summary:     "The MCRemediation operator is not diagnosing the cluster.",
+		Description: "No replica has finished a diagnosis, so stuck nodes go unnoticed. Run: oc -n mcremediation get pods",
+	}}
+}
+
+func (a Alert) labels(namespace string) map[string]string {
+	return map[string]string{"severity": a.Severity, "namespace": namespace}
+}
+
+func (a Alert) annotations(docsURL string) map[string]string {
+	return map[string]string{"summary": a.Summary, "description": a.Description, "runbook_url": docsURL + "/runbooks.md#" + strings.ToLower(a.Name)}
+}

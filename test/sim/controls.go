@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"context"
+	"slices"
+
+	configv1 "github.com/openshift/api/config/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/test/sim/disk"
+)
+
+// with runs a function on a node's host, between two rounds. An unknown node is a mistake in the test.
+func (c *Cluster) with(node string, use func(*machine)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.machines, func(m *machine) bool { return m.name == node })
+	if i < 0 {
+		panic("the simulation has no node " + node)
+	}
+	use(c.machines[i])
+}
+
+// Disk returns a node's file system.
+func (c *Cluster) Disk(node string) (d *disk.Disk) {
+	c.with(node, func(m *machine) { d = m.disk })
+	return d
+}
+
+// Counts returns what has happened to a node so far.
+func (c *Cluster) Counts(node string) (counts Counts) {
+	c.with(node, func(m *machine) { counts = m.counts })
+	return counts
+}
+
+// SetFaults replaces what is wrong with a node's host.
+func (c *Cluster) SetFaults(node string, faults Faults) {
+	c.with(node, func(m *machine) { m.Faults = faults })
+	c.poke()
+}
+
+// BootImage restarts a node's daemon on another OS image, as after an update that was not finalized.
+func (c *Cluster) BootImage(node, image string) (err error) {
+	c.with(node, func(m *machine) { m.image, err = image, m.boot() })
+	return err
+}
+
+// RestartDaemon is what deleting a node's daemon pod does.
+func (c *Cluster) RestartDaemon(node string) {
+	c.with(node, func(m *machine) { m.daemon = daemon{booting: true} })
+}
+
+// StopNodeController keeps the MCO from giving any node a new target, or lets it again.
+func (c *Cluster) StopNodeController(stopped bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.nodeControllerStopped = stopped
+}
+
+// Upgrade moves the cluster to a release with another OS image. The MCO behaves as before.
+func (c *Cluster) Upgrade(ctx context.Context, release, image string) error {
+	var version configv1.ClusterVersion
+	if err := c.env.Client.Get(ctx, client.ObjectKey{Name: "version"}, &version); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.release, c.osImage = release, image
+	clear(c.renderer.pools)
+	return patchStatus(ctx, c, "cluster-version-operator", &version, func() { version.Status.Desired.Version = release })
+}
+
+// PickFirst has the node controller prefer these nodes. The real one picks in no fixed order before 4.11.
+func (c *Cluster) PickFirst(nodes ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	slices.SortStableFunc(c.machines, func(a, b *machine) int { return slices.Index(nodes, b.name) - slices.Index(nodes, a.name) })
+}

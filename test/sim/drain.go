@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"context"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// runDrainController carries out the daemon's request. It does nothing while the two annotations are equal.
+func (m *machine) runDrainController(ctx context.Context) error {
+	if !m.node.Spec.Unschedulable {
+		m.drained = false
+	}
+	request := m.node.Annotations[DesiredDrain]
+	if request == m.node.Annotations[LastAppliedDrain] {
+		return nil
+	}
+	if strings.HasPrefix(request, "drain-") {
+		if err := m.drain(ctx, controllerManager); err != nil || !m.drained {
+			return err
+		}
+	} else if err := m.cordon(ctx, controllerManager, false); err != nil {
+		return err
+	}
+	return patch(ctx, m.Cluster, controllerManager, m.node, func() { m.node.Annotations[LastAppliedDrain] = request })
+}
+
+func (m *machine) cordon(ctx context.Context, manager string, cordoned bool) error {
+	return patch(ctx, m.Cluster, manager, m.node, func() { m.node.Spec.Unschedulable = cordoned })
+}
+
+// drain cordons the node and evicts its pods. It sets drained once they are gone. A finalizer holds it up.
+func (m *machine) drain(ctx context.Context, manager string) error {
+	if err := m.cordon(ctx, manager, true); err != nil {
+		return err
+	}
+	m.drained = true
+	for _, pod := range m.pods() {
+		m.drained = false
+		if pod.DeletionTimestamp == nil {
+			if err := m.env.Client.Delete(ctx, pod); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *machine) pods() []*corev1.Pod {
+	var pods []*corev1.Pod
+	for i := range m.objects.pods {
+		if pod := &m.objects.pods[i]; pod.Spec.NodeName == m.name {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// keepGuard runs a master's etcd guard. As on a real cluster, a cordoned master gets no new one.
+func (m *machine) keepGuard(ctx context.Context) error {
+	if _, isMaster := m.node.Labels[NodeRole+master]; !isMaster || m.options.SingleNode {
+		return nil
+	}
+	for _, pod := range m.pods() {
+		if pod.Namespace != EtcdNamespace {
+			continue
+		}
+		healthy := corev1.ConditionFalse
+		if Ready(m.node) && !m.EtcdDown {
+			healthy = corev1.ConditionTrue
+		}
+		return patchStatus(ctx, m.Cluster, kubeletManager, pod, func() {
+			pod.Status.Phase, pod.Status.Conditions = corev1.PodRunning, []corev1.PodCondition{{Type: corev1.PodReady, Status: healthy}}
+		})
+	}
+	if m.node.Spec.Unschedulable {
+		return nil
+	}
+	guard := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: EtcdNamespace, Name: "etcd-guard-" + m.name, Labels: map[string]string{"app": "guard"}},
+		Spec:       corev1.PodSpec{NodeName: m.name, Containers: []corev1.Container{{Name: "guard", Image: "registry.example/guard"}}},
+	}
+	if m.rules.Legacy {
+		guard.Name, guard.Labels = "etcd-quorum-guard-"+m.name, map[string]string{"k8s-app": "etcd-quorum-guard", "name": "etcd-quorum-guard"}
+	}
+	return client.IgnoreAlreadyExists(m.env.Client.Create(ctx, guard))
+}

@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/test/sim/disk"
+)
+
+// machine is a simulated host.
+type machine struct {
+	*Cluster
+	name string
+	// node is the Node as of this round.
+	node *corev1.Node
+	disk *disk.Disk
+	daemon
+
+	fips   bool
+	image  string
+	bootID string
+	// journal is the config that the 4.10 daemon has rebooted into, until it is Done on it.
+	journal string
+	drained bool
+	// backAt is when a reboot ends. It is zero if there is none.
+	backAt time.Time
+	counts Counts
+
+	Faults
+}
+
+// Counts are what has happened to a node.
+type Counts struct {
+	Reboots int
+	// Undrained are the reboots with workloads on the node, and Forced the forcefiles that the daemon has taken.
+	Undrained, Forced int
+}
+
+// Faults are what can be wrong with a host.
+type Faults struct {
+	// PoweredOff makes the node NotReady.
+	PoweredOff bool
+	// DaemonDown stops the daemon.
+	DaemonDown bool
+	// EtcdDown makes the node's etcd guard unready.
+	EtcdDown bool
+	// CannotPull keeps the kubelet from starting any agent.
+	CannotPull bool
+	// Rewrites is a path that something keeps overwriting.
+	Rewrites string
+}
+
+func (m *machine) up() bool { return !m.PoweredOff && m.backAt.IsZero() }
+
+func (m *machine) reboot(ctx context.Context) error {
+	m.counts.Reboots++
+	if !m.drained && !m.options.SingleNode {
+		m.counts.Undrained++
+	}
+	m.backAt, m.waiting = time.Now().Add(m.options.Reboot), nil
+	if m.rules.Legacy {
+		return nil
+	}
+	return m.annotate(ctx, map[string]string{postConfigAction: "Rebooting"})
+}
+
+func (m *machine) boot() error {
+	m.daemon, m.backAt, m.bootID = daemon{booting: true}, time.Time{}, string(uuid.NewUUID())
+	return m.disk.Boot(m.bootID, m.fips, nil)
+}
+
+// report is the kubelet's status of its node.
+func (m *machine) report(ctx context.Context) error {
+	if Ready(m.node) == m.up() && m.node.Status.NodeInfo.BootID == m.bootID {
+		return nil
+	}
+	return patchStatus(ctx, m.Cluster, kubeletManager, m.node, func() { m.node.Status = m.status() })
+}
+
+func (m *machine) status() corev1.NodeStatus {
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}
+	if m.up() {
+		ready.Status = corev1.ConditionTrue
+	}
+	return corev1.NodeStatus{Conditions: []corev1.NodeCondition{ready}, NodeInfo: corev1.NodeSystemInfo{BootID: m.bootID}}
+}
+
+func (m *machine) patchNode(ctx context.Context, manager string, annotations map[string]string) error {
+	merged := maps.Clone(m.node.Annotations)
+	maps.Copy(merged, annotations)
+	if maps.Equal(merged, m.node.Annotations) {
+		return nil
+	}
+	body, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Annotations: annotations}})
+	if err != nil {
+		return err
+	}
+	return m.env.Client.Patch(ctx, m.node, client.RawPatch(types.MergePatchType, body), client.FieldOwner(manager))
+}

@@ -1,0 +1,108 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// poolOf returns the name of the pool that manages a node, or "" if there is none or no telling which.
+func (c *Cluster) poolOf(node *corev1.Node) string {
+	var matched, custom []string
+	for i := range c.objects.pools {
+		if pool := &c.objects.pools[i]; matches(pool.Spec.NodeSelector, node.Labels) {
+			if matched = append(matched, pool.Name); pool.Name != master && pool.Name != worker {
+				custom = append(custom, pool.Name)
+			}
+		}
+	}
+	switch isMaster := slices.Contains(matched, master); {
+	case len(matched) == 0, len(custom) > 1, isMaster && len(custom) == 1 && c.rules.Legacy:
+		return ""
+	case isMaster:
+		return master
+	case len(custom) == 1:
+		return custom[0]
+	}
+	return worker
+}
+
+// updatePool gives the target to as many nodes as there is room for, the oldest first, and writes the pool's status.
+func (c *Cluster) updatePool(ctx context.Context, pool *mcfgv1.MachineConfigPool) error {
+	target := pool.Spec.Configuration.Name
+	if target == "" {
+		return nil
+	}
+	var nodes []*corev1.Node
+	for _, m := range c.machines {
+		if node := c.objects.nodes[m.name]; node != nil && c.poolOf(node) == pool.Name {
+			nodes = append(nodes, node)
+		}
+	}
+	if !pool.Spec.Paused && !c.nodeControllerStopped {
+		for _, node := range c.candidates(pool, nodes) {
+			if err := patch(ctx, c, controllerManager, node, func() { node.Annotations[DesiredConfig] = target }); err != nil {
+				return err
+			}
+		}
+	}
+	return patchStatus(ctx, c, controllerManager, pool, func() { c.summarize(pool, nodes) })
+}
+
+func unavailable(node *corev1.Node) bool { return !available(node) || !done(node) && !failing(node) }
+
+func (c *Cluster) candidates(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node) []*corev1.Node {
+	limit, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(pool.Spec.MaxUnavailable, intstr.FromInt32(1)), len(nodes), false)
+	room := max(limit, 1)
+	var waiting []*corev1.Node
+	for _, node := range nodes {
+		onTarget := node.Annotations[DesiredConfig] == pool.Spec.Configuration.Name
+		if unavailable(node) {
+			room--
+		}
+		if onTarget && failing(node) {
+			room--
+		}
+		if !onTarget && (c.rules.Legacy || available(node)) {
+			waiting = append(waiting, node)
+		}
+	}
+	return waiting[:max(min(room, len(waiting)), 0)]
+}
+
+func (c *Cluster) summarize(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node) {
+	target, status := pool.Spec.Configuration.Name, &pool.Status
+	count := func(test func(*corev1.Node) bool) int32 {
+		return int32(len(slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return !test(node) })))
+	}
+	updated := func(node *corev1.Node) bool { return done(node) && node.Annotations[CurrentConfig] == target }
+	status.ObservedGeneration, status.MachineCount, status.UpdatedMachineCount = pool.Generation, int32(len(nodes)), count(updated)
+	status.ReadyMachineCount = count(func(node *corev1.Node) bool { return updated(node) && available(node) })
+	status.UnavailableMachineCount, status.DegradedMachineCount = count(unavailable), count(Failed)
+
+	finished := status.ReadyMachineCount == status.MachineCount
+	if finished {
+		status.Configuration = pool.Spec.Configuration
+	}
+	var reports []string
+	for _, node := range nodes {
+		if Failed(node) {
+			reports = append(reports, fmt.Sprintf("Node %s is reporting: %q", node.Name, node.Annotations[Reason]))
+		}
+	}
+	report := strings.Join(reports, ", ")
+	setCondition(pool, mcfgv1.MachineConfigPoolUpdated, finished, "", "All nodes are updated with "+target)
+	setCondition(pool, mcfgv1.MachineConfigPoolUpdating, !finished && !pool.Spec.Paused, "", "All nodes are updating to "+target)
+	setCondition(pool, mcfgv1.MachineConfigPoolNodeDegraded, report != "", fmt.Sprintf("%d nodes are reporting degraded status on sync", len(reports)), report)
+	unrendered, _ := Condition(pool, mcfgv1.MachineConfigPoolRenderDegraded)
+	degraded := report != "" || unrendered
+	if c.rules.Legacy {
+		report = ""
+	}
+	setCondition(pool, mcfgv1.MachineConfigPoolDegraded, degraded, "", report)
+}

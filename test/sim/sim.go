@@ -1,0 +1,265 @@
+// Package sim stands in for the Machine Config Operator, the kubelets and the control-plane operator,
+// on a real API server. It talks to the operator under test only through that server, and shares no
+// code with it. Each node has a real directory as its disk.
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	machinev1 "github.com/openshift/api/machine/v1"
+	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/test/sim/render"
+	"mcremediation.io/operator/test/testenv"
+)
+
+// Profile is the release whose MCO is simulated.
+type Profile string
+
+// The profiles.
+const (
+	// OpenShift410 has the FIPS merge bug, and a daemon that drains the node itself.
+	OpenShift410 Profile = "4.10.3"
+	// OpenShift420 refuses bad changes when it renders, and never retargets a cordoned node.
+	OpenShift420 Profile = "4.20.0"
+)
+
+// Options describe a simulated cluster.
+type Options struct {
+	Profile Profile
+	// SingleNode gives the cluster the SingleReplica topology, in which nothing is drained.
+	SingleNode bool
+	// Dir holds the nodes' disks.
+	Dir string
+	// Agent is the path of the node-agent binary, which the kubelets run for an agent's pod.
+	Agent string
+	// Retry is how soon a daemon tries again after an error, and Reboot how long a node is down.
+	Retry, Reboot time.Duration
+	// ControllersOnly leaves the daemons, the drains and the kubelets to the test.
+	ControllersOnly bool
+}
+
+// Cluster is a running simulation. One goroutine runs each of its parts in turn.
+type Cluster struct {
+	options Options
+	env     *testenv.Env
+	rules   *render.Rules
+
+	// changed is set by any event, and makes the next round read the objects again.
+	changed atomic.Bool
+	wake    chan struct{}
+	stop    func()
+
+	// mu is held for a round, and guards everything below.
+	mu       sync.Mutex
+	objects  objects
+	machines []*machine
+	renderer renderer
+	agents   map[string]*process
+	osImage  string
+	release  string
+
+	nodeControllerStopped bool
+	controlPlane          *controlPlane
+	// failure is the last error that was not a race with another writer.
+	failure error
+}
+
+// objects is what a round works on. Each write updates its object in place.
+type objects struct {
+	nodes   map[string]*corev1.Node
+	pools   []mcfgv1.MachineConfigPool
+	configs map[string]*mcfgv1.MachineConfig
+	pods    []corev1.Pod
+}
+
+// Start starts a cluster with no pool and no node. The caller must call Stop.
+func Start(ctx context.Context, env *testenv.Env, options Options) (*Cluster, error) {
+	c := &Cluster{
+		options: options, env: env, rules: &render.Rules{Legacy: options.Profile == OpenShift410},
+		wake: make(chan struct{}, 1), agents: map[string]*process{}, osImage: Image(0), release: string(options.Profile),
+	}
+	if err := c.describe(ctx); err != nil {
+		return nil, fmt.Errorf("describing the cluster: %w", err)
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, list := range []client.ObjectList{
+		&corev1.NodeList{}, &corev1.PodList{}, &mcfgv1.MachineConfigList{}, &mcfgv1.MachineConfigPoolList{},
+		&machinev1.ControlPlaneMachineSetList{}, &machinev1beta1.MachineList{},
+	} {
+		running.Go(func() { c.watch(ctx, list) })
+	}
+	running.Go(func() { c.run(ctx) })
+	c.stop = func() { cancel(); running.Wait() }
+	return c, nil
+}
+
+// Stop ends the simulation and its agents, and leaves the objects and the disks.
+func (c *Cluster) Stop() error {
+	c.stop()
+	for _, p := range c.agents {
+		p.kill()
+	}
+	var errs []error
+	for _, m := range c.machines {
+		errs = append(errs, m.disk.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// Failure returns the last unexpected error of any part, for a test that has timed out.
+func (c *Cluster) Failure() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.failure
+}
+
+func (c *Cluster) watch(ctx context.Context, list client.ObjectList) {
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		events, err := c.env.Client.Watch(ctx, list)
+		if err != nil {
+			return // the Machine API is optional
+		}
+		defer events.Stop()
+		for range events.ResultChan() {
+			c.poke()
+		}
+	}, 5*time.Second)
+}
+
+func (c *Cluster) poke() {
+	c.changed.Store(true)
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c *Cluster) run(ctx context.Context) {
+	ticker := time.NewTicker(c.options.Retry)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.wake:
+		case <-ticker.C:
+		}
+		c.mu.Lock()
+		c.note(c.round(ctx))
+		c.mu.Unlock()
+	}
+}
+
+func (c *Cluster) note(err error) {
+	if err == nil {
+		return
+	}
+	c.changed.Store(true)
+	if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !apierrors.IsAlreadyExists(err) {
+		c.failure = err
+	}
+}
+
+func (c *Cluster) round(ctx context.Context) error {
+	if c.changed.Swap(false) {
+		if err := c.read(ctx); err != nil {
+			return err
+		}
+		c.note(c.syncControlPlane(ctx))
+	}
+	c.renderer.notice(&c.objects)
+	for i := range c.objects.pools {
+		pool := &c.objects.pools[i]
+		c.note(c.renderPool(ctx, pool))
+		c.note(c.updatePool(ctx, pool))
+	}
+	if c.options.ControllersOnly {
+		return nil
+	}
+	for _, m := range c.machines {
+		if m.node = c.objects.nodes[m.name]; m.node != nil {
+			c.note(errors.Join(m.runKubelet(ctx), m.runDrainController(ctx), m.runDaemon(ctx), m.keepGuard(ctx)))
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) read(ctx context.Context) error {
+	var (
+		nodes   corev1.NodeList
+		pools   mcfgv1.MachineConfigPoolList
+		configs mcfgv1.MachineConfigList
+		pods    corev1.PodList
+	)
+	for _, list := range []client.ObjectList{&nodes, &pools, &configs, &pods} {
+		if err := c.env.Client.List(ctx, list); err != nil {
+			return err
+		}
+	}
+	c.objects = objects{nodes: map[string]*corev1.Node{}, pools: pools.Items, configs: map[string]*mcfgv1.MachineConfig{}, pods: pods.Items}
+	for i := range nodes.Items {
+		c.objects.nodes[nodes.Items[i].Name] = &nodes.Items[i]
+	}
+	for i := range configs.Items {
+		c.objects.configs[configs.Items[i].Name] = &configs.Items[i]
+	}
+	return nil
+}
+
+// Settle runs the controllers until they have nothing left to write.
+func (c *Cluster) Settle(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for last := ""; ctx.Err() == nil; {
+		c.changed.Store(true)
+		if err := c.round(ctx); err != nil {
+			return err
+		}
+		versions := fmt.Sprint(len(c.objects.configs), c.renderer.pools)
+		for _, m := range c.machines {
+			if node := c.objects.nodes[m.name]; node != nil {
+				versions += " " + node.ResourceVersion
+			}
+		}
+		for _, pool := range c.objects.pools {
+			versions += " " + pool.ResourceVersion
+		}
+		if versions == last {
+			return c.failure
+		}
+		last = versions
+	}
+	return ctx.Err()
+}
+
+// patch changes an object as one of the real components would: under its name, and only if the object is current.
+func patch[T client.Object](ctx context.Context, c *Cluster, manager string, object T, change func()) error {
+	before := object.DeepCopyObject().(client.Object)
+	change()
+	if data, err := client.MergeFrom(before).Data(object); err != nil || string(data) == "{}" {
+		return err
+	}
+	return c.env.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), client.FieldOwner(manager))
+}
+
+// patchStatus is patch for the status subresource.
+func patchStatus[T client.Object](ctx context.Context, c *Cluster, manager string, object T, change func()) error {
+	before := object.DeepCopyObject().(client.Object)
+	change()
+	if data, err := client.MergeFrom(before).Data(object); err != nil || string(data) == "{}" {
+		return err
+	}
+	return c.env.Client.Status().Patch(ctx, object, client.MergeFrom(before), client.FieldOwner(manager))
+}
