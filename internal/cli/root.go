@@ -11,7 +11,8 @@ import (
 // commands lists the commands, in any order.
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
-		newDiagnoseCommand(a),
+		newDiagnoseCommand(a), newCheckCommand(a), newStatusCommand(a), newApproveCommand(a), newRejectCommand(a),
+		newRetryCommand(a), newUndoCommand(a), newRepairCommand(a),
 	}
 }
 

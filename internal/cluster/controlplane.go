@@ -8,6 +8,8 @@ type ControlPlane struct {
 	Rolling bool
 	// Held is true while our hold is on the set.
 	Held bool
+	// Undoable is true if the set has a hold or a sync of ours on record.
+	Undoable bool
 	// HoldReverted is true if somebody else has switched the strategy back since our hold.
 	HoldReverted bool
 	// Owner describes the controller or GitOps tool that manages the set. It is empty if a person does.

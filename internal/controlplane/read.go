@@ -33,6 +33,7 @@ func Read(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Mach
 	digest := &cluster.ControlPlane{
 		Rolling:      active && set.Spec.Strategy.Type != machinev1.OnDelete,
 		Held:         IsHeld(set),
+		Undoable:     RecordOf(set).State == StateHeld || RecordOf(set).State == StateSynced,
 		HoldReverted: RecordOf(set).State == StateHeld && !IsHeld(set),
 		Owner:        mco.Sanitize(mco.OwnerOf(withoutItsOperator(set)), maxText),
 		Verdict:      verdictOf(set),

@@ -24,7 +24,7 @@ const (
 	Namespace = "medik8s-leases"
 	// OperatorHolder is the operator's identity. It is the same for every replica, so a Lease outlives a restart.
 	OperatorHolder = "mcremediation"
-	// CLIHolder is the identity of a repair that is run from the command line.
+	// CLIHolder starts the identity of each run of oc mcr repair.
 	CLIHolder = "mcremediation-cli"
 
 	// LeaderName is the name of the operator's leader Lease, in its own namespace.
@@ -61,7 +61,9 @@ func (l Lease) Valid(now time.Time) bool {
 }
 
 // Ours reports whether the operator or the CLI holds the Lease.
-func (l Lease) Ours() bool { return l.Holder == OperatorHolder || l.Holder == CLIHolder }
+func (l Lease) Ours() bool {
+	return l.Holder == OperatorHolder || strings.HasPrefix(l.Holder, CLIHolder)
+}
 
 // List returns the node Leases by the name of their node.
 func List(ctx context.Context, reader client.Reader) (map[string]Lease, error) {

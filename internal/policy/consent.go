@@ -79,7 +79,7 @@ func (j *Judge) permitted(c Case) Decision {
 			switch {
 			case p.Permission(step.Action) != v1alpha1.PermissionNever:
 			case step.Action == v1alpha1.ActionRestoreRenderedConfig:
-				return handOver(v1alpha1.ReasonActionNotAllowed, "The operator may not create a config with contents. Run: oc mcr repair node/%s", step.Node)
+				return handOver(v1alpha1.ReasonActionNotAllowed, "The operator may not create a config with contents. Run: oc mcr repair --beside-operator node/%s", step.Node)
 			default:
 				return handOver(v1alpha1.ReasonActionNotAllowed, "Policy %s never allows %s. oc mcr diagnose shows the repair by hand.", p.Name, step.Action)
 			}

@@ -1,0 +1,410 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: mcrepairs.mcremediation.io
+spec:
+  group: mcremediation.io
+  names:
+    kind: MCRepair
+    listKind: MCRepairList
+    plural: mcrepairs
+    singular: mcrepair
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.finding.subject.name
+      name: Subject
+      type: string
+    - jsonPath: .status.finding.cause
+      name: Cause
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.finding.pool
+      name: Pool
+      priority: 1
+      type: string
+    - jsonPath: .status.planID
+      name: Plan ID
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          MCRepair is one incident: a stuck node or pool, its cause, the plan for it and what came of it.
+          The operator makes one for each finding under a policy. One made by hand does nothing.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec holds a person's choices among what the operator planned.
+            properties:
+              approvedPlan:
+                description: |-
+                  approvedPlan approves the plan whose status.planID it equals, with the follow-ups that the plan states.
+                  A changed plan has a new ID, and so has one whose approval went unused for a week.
+                maxLength: 64
+                type: string
+              rejectedPlan:
+                description: |-
+                  rejectedPlan keeps the plan whose status.planID it equals from starting, and stops it before its next step.
+                  It beats an approval.
+                maxLength: 64
+                type: string
+              retry:
+                description: |-
+                  retry allows this repair to start although the policy's maxAttempts are spent, or although
+                  the same change was made before and reverted.
+                type: boolean
+              skipMaintenanceWindow:
+                description: |-
+                  skipMaintenanceWindow allows this repair to start outside the policy's maintenance windows.
+                  It counts only together with an approval of the present plan.
+                type: boolean
+              undo:
+                description: undo reverses the quarantine, hold or template change
+                  that this repair made, once it has finished.
+                type: boolean
+            type: object
+          status:
+            description: status is the operator's record of the incident.
+            properties:
+              approvedAt:
+                description: approvedAt is when the operator first saw the plan's
+                  approval.
+                format: date-time
+                type: string
+              finding:
+                description: finding is the diagnosis. It follows the cluster until
+                  the plan starts.
+                properties:
+                  actions:
+                    description: actions is the repair in order, without follow-ups
+                      or escalations, and before any policy is applied.
+                    items:
+                      description: Action names one kind of repair. Later releases
+                        may add actions.
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  advice:
+                    description: advice says what a person can do.
+                    type: string
+                  cause:
+                    description: cause names the fault, such as FIPSDropped or StaleTarget.
+                    type: string
+                  culprits:
+                    description: culprits are the MachineConfigs to blame. A deleted
+                      config can be one.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  nodes:
+                    description: nodes are the nodes that the fault has hit; the subject
+                      itself, when that is a node.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  pool:
+                    description: pool is the subject's MachineConfigPool. It is empty
+                      for a node that is in none.
+                    type: string
+                  since:
+                    description: since is when the fault began, where the cluster's
+                      objects tell.
+                    format: date-time
+                    type: string
+                  subject:
+                    description: |-
+                      subject is the object that is stuck. A fault in a pool's config is one finding on the pool;
+                      a fault on a host is a finding on the node.
+                    properties:
+                      kind:
+                        description: kind is Node, MachineConfigPool or ControlPlaneMachineSet.
+                        type: string
+                      name:
+                        description: name is the object's name.
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                  summary:
+                    description: summary describes the fault.
+                    type: string
+                required:
+                - cause
+                - subject
+                - summary
+                type: object
+              finishedAt:
+                description: finishedAt is when the repair reached Succeeded, Failed
+                  or Resolved.
+                format: date-time
+                type: string
+              message:
+                description: message explains the reason.
+                type: string
+              phase:
+                description: phase is Pending, AwaitingApproval, Running, Verifying,
+                  Succeeded, Failed, NeedsHuman or Resolved.
+                enum:
+                - Pending
+                - AwaitingApproval
+                - Running
+                - Verifying
+                - Succeeded
+                - Failed
+                - NeedsHuman
+                - Resolved
+                type: string
+              plan:
+                description: plan is what the operator proposes, if there is a safe
+                  action.
+                properties:
+                  description:
+                    description: |-
+                      description is the plan in words, with what it costs: which nodes drain or reboot, which pools roll,
+                      and any change of release or OS image.
+                    type: string
+                  disruptive:
+                    description: disruptive is true if the plan can start a drain
+                      or a reboot on any node.
+                    type: boolean
+                  followUps:
+                    description: followUps are taken only if they turn out to be needed.
+                      An approval covers them.
+                    items:
+                      description: Step is an action together with the objects that
+                        it is aimed at.
+                      properties:
+                        action:
+                          description: action is what the step does.
+                          type: string
+                        bootID:
+                          description: bootID is the boot of the node that the step
+                            was planned for. The agent acts in no other.
+                          type: string
+                        changes:
+                          description: changes lists the fields of the ControlPlaneMachineSet's
+                            template that the step is about, with both values.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        config:
+                          description: config is the MachineConfig that the step creates,
+                            quarantines, restores from, or sends the node to.
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: labels are the labels that the step gives to
+                            the config, or takes from it.
+                          type: object
+                        node:
+                          description: node is the node that the step changes, or
+                            whose disk it reads.
+                          type: string
+                        pools:
+                          description: pools are the pools that select the config
+                            by those labels.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - action
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  steps:
+                    description: steps are taken in order.
+                    items:
+                      description: Step is an action together with the objects that
+                        it is aimed at.
+                      properties:
+                        action:
+                          description: action is what the step does.
+                          type: string
+                        bootID:
+                          description: bootID is the boot of the node that the step
+                            was planned for. The agent acts in no other.
+                          type: string
+                        changes:
+                          description: changes lists the fields of the ControlPlaneMachineSet's
+                            template that the step is about, with both values.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        config:
+                          description: config is the MachineConfig that the step creates,
+                            quarantines, restores from, or sends the node to.
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: labels are the labels that the step gives to
+                            the config, or takes from it.
+                          type: object
+                        node:
+                          description: node is the node that the step changes, or
+                            whose disk it reads.
+                          type: string
+                        pools:
+                          description: pools are the pools that select the config
+                            by those labels.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - action
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - description
+                - disruptive
+                - steps
+                type: object
+              planID:
+                description: planID identifies the plan. Copy it to spec.approvedPlan
+                  to approve.
+                type: string
+              planRevision:
+                description: planRevision counts this repair's plans, so that no plan
+                  ID comes back.
+                format: int32
+                type: integer
+              plannedAt:
+                description: plannedAt is when the plan was made. The grace period
+                  runs from then.
+                format: date-time
+                type: string
+              policy:
+                description: policy is the name of the MCRemediation that looks after
+                  the subject.
+                type: string
+              reason:
+                description: reason says in one word what the repair waits for, or
+                  why it ended.
+                type: string
+              startedAt:
+                description: startedAt is when the plan started. For 24 hours from
+                  then the repair counts as an attempt.
+                format: date-time
+                type: string
+              steps:
+                description: steps are the steps that have begun, in order.
+                items:
+                  description: StepStatus is the record of a step that has begun.
+                  properties:
+                    action:
+                      description: action is what the step does.
+                      type: string
+                    appliedAt:
+                      description: appliedAt is when the write was known to be made.
+                        It is not made again after that.
+                      format: date-time
+                      type: string
+                    bootID:
+                      description: bootID is the boot of the node that the step was
+                        planned for. The agent acts in no other.
+                      type: string
+                    changes:
+                      description: changes lists the fields of the ControlPlaneMachineSet's
+                        template that the step is about, with both values.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    config:
+                      description: config is the MachineConfig that the step creates,
+                        quarantines, restores from, or sends the node to.
+                      type: string
+                    finishedAt:
+                      description: finishedAt is when the step ended.
+                      format: date-time
+                      type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: labels are the labels that the step gives to the
+                        config, or takes from it.
+                      type: object
+                    message:
+                      description: message says what the step did, or what it waits
+                        for.
+                      type: string
+                    node:
+                      description: node is the node that the step changes, or whose
+                        disk it reads.
+                      type: string
+                    pools:
+                      description: pools are the pools that select the config by those
+                        labels.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    result:
+                      description: result is Succeeded or Failed, once the step has
+                        ended.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      type: string
+                    startedAt:
+                      description: startedAt is when the operator recorded its intent,
+                        which it does before it writes.
+                      format: date-time
+                      type: string
+                  required:
+                  - action
+                  - startedAt
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              undoneAt:
+                description: undoneAt is when the operator carried out spec.undo.
+                format: date-time
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,5 @@
+apiVersion: v1
+automountServiceAccountToken: false
+kind: ServiceAccount
+metadata:
+  name: mcremediation-metrics-reader

@@ -1,0 +1,117 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: mcremediation
+spec:
+  groups:
+  - name: mcremediation
+    rules:
+    - alert: MCRemediationNodeStuck
+      annotations:
+        description: 'The Machine Config Operator cannot finish with nodes of pool
+          {{ .Labels.pool }}. The cause is {{ .Labels.cause }}. Run: oc mcr diagnose'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationnodestuck
+        summary: 'Nodes of pool {{ .Labels.pool }} are stuck: {{ .Labels.cause }}.'
+      expr: |-
+        max by (pool, cause) (last_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]))
+        unless
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        unless (
+        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        or
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        )
+      for: 15m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationPoolCannotRender
+      annotations:
+        description: 'Pool {{ .Labels.pool }} cannot render a config that its nodes
+          can apply. The cause is {{ .Labels.cause }}. To see the culprit, run: oc
+          mcr diagnose'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationpoolcannotrender
+        summary: 'Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.'
+      expr: |-
+        max by (pool, cause) (last_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]))
+        unless
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        unless (
+        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        or
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        )
+      for: 15m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationApprovalWaiting
+      annotations:
+        description: 'To read the plan and approve it, run: oc mcr approve --pool
+          {{ .Labels.pool }} --cause {{ .Labels.cause }}'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationapprovalwaiting
+        summary: A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} waits
+          for approval.
+      expr: |-
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        unless (
+        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        or
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        )
+      for: 10m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationRepairFailed
+      annotations:
+        description: 'The repair of {{ .Labels.cause }} in pool {{ .Labels.pool }}
+          has failed, was undone by something else, or is out of attempts. Run: oc
+          mcr status'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationrepairfailed
+        summary: A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} needs
+          a person.
+      expr: |-
+        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        or
+        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+      for: 10m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationControlPlaneDrift
+      annotations:
+        description: 'The cause is {{ .Labels.cause }}: masters are being replaced
+          that nobody meant to replace, or the set has been left on hold. Run: oc
+          mcr diagnose'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationcontrolplanedrift
+        summary: The ControlPlaneMachineSet's template differs from the masters.
+      expr: max by (pool, cause) (last_over_time(mcremediation_findings{cause="ControlPlaneDrift"}[6m]))
+      for: 1m
+      labels:
+        namespace: mcremediation
+        severity: critical
+    - alert: MCRemediationPolicyConflict
+      annotations:
+        description: 'The cause is a policy conflict, and nothing is repaired in that
+          pool. Run: oc describe mcremediations'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationpolicyconflict
+        summary: Several MCRemediations claim the same pool.
+      expr: max(last_over_time(mcremediation_policy_condition{condition="Conflict"}[6m]))
+        == 1
+      for: 15m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationOperatorDown
+      annotations:
+        description: 'No replica has finished a diagnosis, so stuck nodes go unnoticed.
+          Run: oc -n mcremediation get pods'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationoperatordown
+        summary: The MCRemediation operator is not diagnosing the cluster.
+      expr: absent(max(last_over_time(mcremediation_last_diagnosis_time_seconds[6m]))
+        > time() - 600)
+      for: 10m
+      labels:
+        namespace: mcremediation
+        severity: warning

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"github.com/spf13/cobra"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/dump"
+	"mcremediation.io/operator/internal/manifest"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/words"
+)
+
+type checkCommand struct {
+	*app
+	files      []string
+	from       source
+	installDir string
+	fix        bool
+	output     format
+}
+
+func newCheckCommand(a *app) *cobra.Command {
+	c := &checkCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "check (-f FILE... | --install-dir DIR)",
+		Short: "Say what MachineConfigs or an install directory would break, before they are applied",
+		Example: `  oc mcr check -f 50-realtime-kernel.yaml
+  oc mcr check -f machineconfigs/ --from must-gather.tar.gz
+  oc mcr check --install-dir my-cluster --fix`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case (c.installDir == "") == (len(c.files) == 0):
+				return usageErrorf("give either -f or --install-dir")
+			case c.installDir == "" && c.fix:
+				return usageErrorf("--fix goes with --install-dir")
+			case c.installDir == "":
+				return c.checkFiles(cmd.Context(), append(c.files, args...)) // the shell expands -f *.yaml into arguments
+			case len(args)+len(c.from.paths) > 0:
+				return usageErrorf("--install-dir takes one directory, and no --from")
+			}
+			return c.checkInstallDir()
+		},
+	}
+	cmd.Flags().StringArrayVarP(&c.files, "filename", "f", nil, "A file or directory of new or changed MachineConfigs; - is standard input")
+	cmd.Flags().StringVar(&c.installDir, "install-dir", "", "The directory of openshift-install create manifests")
+	cmd.Flags().BoolVar(&c.fix, "fix", false, "Mend the install directory, keeping a backup of each file")
+	utilruntime.Must(cmd.MarkFlagDirname("install-dir"))
+	c.from.addFlag(cmd)
+	c.output.addFlag(cmd)
+	return cmd
+}
+
+func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
+	if slices.Contains(paths, dump.Stdin) && slices.Contains(c.from.paths, dump.Stdin) {
+		return usageErrorf("-f and --from cannot both read standard input")
+	}
+	proposed, err := c.readConfigs(paths)
+	if err != nil {
+		return err
+	}
+	snapshot, _, err := c.from.snapshot(ctx, c.app)
+	if err != nil {
+		return err
+	}
+	if len(snapshot.Pools) == 0 {
+		return errors.New("there is no MachineConfigPool to check against")
+	}
+	preview := diagnosis.Preflight(snapshot, proposed)
+	err = c.output.print(c.Out, preview, func() string {
+		sound := "Nothing is wrong with " + words.Count(len(proposed), "MachineConfig") + "."
+		return c.describeFindings(preview.Findings, preview.Unjudged, sound) + describeRollouts(preview)
+	})
+	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
+		return errors.New("not everything could be judged, so the configs are not known to be sound")
+	}
+	return exitFor(preview.Findings, err)
+}
+
+func describeRollouts(preview diagnosis.Preview) string {
+	if len(preview.Rollouts)+len(preview.Findings)+len(preview.Unjudged) == 0 {
+		return "No pool would roll.\n"
+	}
+	var text strings.Builder
+	for _, rollout := range preview.Rollouts {
+		when := ""
+		if rollout.Paused {
+			when = ", once it is unpaused"
+		}
+		fmt.Fprintf(&text, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), words.Count(len(rollout.Nodes), "node"), when)
+	}
+	return text.String()
+}
+
+// readConfigs passes over other kinds of object, which a GitOps repository is full of.
+func (c *checkCommand) readConfigs(paths []string) ([]*cluster.Config, error) {
+	var configs []*cluster.Config
+	files, err := expand(paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		data, err := c.readFile(file)
+		if err != nil {
+			return nil, err
+		}
+		err = manifest.Each(data, func(o manifest.Object) error {
+			if !o.Is(mcfgv1.GroupName, "MachineConfig") {
+				return nil
+			}
+			config, err := manifest.Into[mcfgv1.MachineConfig](o)
+			switch {
+			case err != nil:
+				return err
+			case config.Name == "":
+				return errors.New("a MachineConfig has no name")
+			}
+			// As with oc apply, the last one of a name wins.
+			configs = slices.DeleteFunc(configs, func(other *cluster.Config) bool { return other.Name == config.Name })
+			configs = append(configs, mco.ReadConfig(config))
+			return nil
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	if len(configs) == 0 {
+		return nil, fmt.Errorf("there is no MachineConfig in %s", words.List(paths))
+	}
+	return configs, nil
+}
+
+func (c *checkCommand) readFile(path string) ([]byte, error) {
+	if path == dump.Stdin {
+		return io.ReadAll(c.In)
+	}
+	return os.ReadFile(path)
+}
+
+// expand replaces each directory with the manifests in it and below it.
+func expand(paths []string) ([]string, error) {
+	var files []string
+	for _, root := range paths {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			files = append(files, root)
+			continue
+		}
+		err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
+				files = append(files, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/manual"
+	"mcremediation.io/operator/internal/words"
+)
+
+type repairCommand struct {
+	*app
+	subjects               []string
+	dryRun, besideOperator bool
+	agentImage             string
+	confirm                confirmation
+	printing               sync.Mutex
+}
+
+func newRepairCommand(a *app) *cobra.Command {
+	c := &repairCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "repair [node/NAME | pool/NAME]...",
+		Short: "Repair from this machine, where the operator is not installed or cannot run",
+		Long: `Repair from this machine, with your credentials, where the operator is not installed or cannot run.
+
+It shows each plan and asks first. It keeps the operator's safety rules, but reads no MCRemediation.
+It exits with 1 while anything is still stuck.`,
+		Example: "  oc mcr repair --dry-run\n  oc mcr repair node/worker-1 --agent-image registry.example/mcremediation:v0.1.0",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, arg := range args {
+				if kind, name, _ := strings.Cut(arg, "/"); name == "" || kind != "node" && kind != "pool" {
+					return usageErrorf("%q is neither node/NAME nor pool/NAME", arg)
+				}
+			}
+			c.subjects = args
+			return c.run(cmd.Context())
+		},
+	}
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "Show the plans, and change nothing")
+	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only restore deleted rendered configs, which it may not")
+	cmd.Flags().StringVar(&c.agentImage, "agent-image", "", "The node agent's image (default: $"+manual.ImageVariable+", or the installed operator's)")
+	c.confirm.addFlag(cmd)
+	return cmd
+}
+
+func (c *repairCommand) run(ctx context.Context) (err error) {
+	api, err := c.client()
+	if err != nil {
+		return err
+	}
+	reader, err := c.liveReader()
+	if err != nil {
+		return err
+	}
+	image := cmp.Or(c.agentImage, os.Getenv(manual.ImageVariable))
+	if image == "" {
+		image = manual.InstalledImage(ctx, api)
+	}
+	session := manual.New(api, reader, image, c.showProgress)
+	session.BesideOperator = c.besideOperator
+	if err := session.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, manual.ErrOperatorRunning)) {
+		return err
+	} else if err != nil {
+		c.warn(err.Error())
+	}
+	defer func() {
+		if closeErr := session.Close(ctx); closeErr != nil {
+			c.warn("could not clean up; oc mcr status lists what is left: " + closeErr.Error())
+		}
+	}()
+	// One repair can uncover the next: a quarantine leaves a stale target.
+	for round := 0; ; round++ {
+		if again, err := c.round(ctx, session, round == 0); !again {
+			return err
+		}
+	}
+}
+
+func (c *repairCommand) round(ctx context.Context, session *manual.Session, first bool) (again bool, err error) {
+	proposals, err := session.Propose(ctx)
+	if err != nil {
+		return false, err
+	}
+	proposals = slices.DeleteFunc(proposals, func(p manual.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
+	for _, p := range proposals {
+		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Obstacle.Message))
+	}
+	planned := slices.DeleteFunc(slices.Clone(proposals), func(p manual.Proposal) bool { return p.Plan == nil })
+	switch {
+	case !slices.ContainsFunc(proposals, func(p manual.Proposal) bool { return p.Finding.Cause != v1alpha1.CauseRecovering }):
+		fmt.Fprintln(c.Out, c.style.Good("Nothing is left to repair."))
+		return false, nil
+	case c.dryRun, !slices.ContainsFunc(planned, func(p manual.Proposal) bool { return p.Obstacle.Go() }):
+		return false, errFindings
+	case !first && c.confirm.yes:
+		fmt.Fprintln(c.Out, "--yes covers only the plans that there were at the start. Run this again for the rest.")
+		return false, errFindings
+	}
+	if err := c.confirm.ask(ctx, c.app, "Carry out "+words.Count(len(planned), "plan")+"?"); err != nil {
+		return false, err
+	}
+	err = session.Run(ctx, planned)
+	return err == nil, err
+}
+
+func (c *repairCommand) wanted(f *v1alpha1.Finding) bool {
+	return len(c.subjects) == 0 || slices.Contains(c.subjects, "pool/"+f.Pool) ||
+		f.Subject.Kind != v1alpha1.SubjectControlPlaneMachineSet && slices.ContainsFunc(f.Nodes, func(node string) bool { return slices.Contains(c.subjects, "node/"+node) })
+}
+
+func (c *repairCommand) showProgress(before, after *v1alpha1.MCRepair) {
+	c.printing.Lock()
+	defer c.printing.Unlock()
+	say := func(text string) {
+		fmt.Fprintln(c.Out, terminal.Printable(after.Status.Finding.Subject.String()+": "+text))
+	}
+	for i, step := range after.Status.Steps {
+		if step.Result == v1alpha1.StepSucceeded && (i >= len(before.Status.Steps) || before.Status.Steps[i].Result == "") {
+			say(step.Message)
+		}
+	}
+	if after.Status.Message != before.Status.Message && after.Spec.ApprovedPlan != "" && after.Status.Phase != v1alpha1.PhaseAwaitingApproval {
+		say(string(after.Status.Phase) + ". " + after.Status.Message)
+	}
+}

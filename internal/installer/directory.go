@@ -1,0 +1,106 @@
+// Package installer checks and mends the output of openshift-install create manifests.
+package installer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+	machinev1 "github.com/openshift/api/machine/v1"
+	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/manifest"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// loaded are the directories that the installer reads manifests from.
+var loaded = []string{"manifests", "openshift", "cluster-api/machines"}
+
+// Directory is an install directory, as read at one moment.
+type Directory struct {
+	root string
+	// files are the manifests by their path within root.
+	files map[string][]byte
+
+	set         *machinev1.ControlPlaneMachineSet
+	setFile     string
+	masters     []*machinev1beta1.Machine
+	awsMachines []*awsMachine
+	infra       *configv1.Infrastructure
+	configs     []*cluster.Config
+	pools       []*cluster.Pool
+	config      installConfig
+}
+
+// Load reads a directory. Its error names any file that is malformed.
+func Load(root string) (*Directory, error) {
+	if _, err := os.Stat(root); err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, dir := range loaded {
+		entries, err := os.ReadDir(filepath.Join(root, dir))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if name := filepath.Join(dir, entry.Name()); !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+				if files[name], err = os.ReadFile(filepath.Join(root, name)); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no manifests: run this after openshift-install create manifests, and before the next create step", root)
+	}
+	return parse(root, files)
+}
+
+func parse(root string, files map[string][]byte) (*Directory, error) {
+	d := &Directory{root: root, files: files}
+	for _, name := range sortedKeys(files) {
+		if err := manifest.Each(files[name], func(o manifest.Object) error { return d.add(name, o) }); err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Join(root, name), err)
+		}
+	}
+	return d, nil
+}
+
+func (d *Directory) add(file string, o manifest.Object) (err error) {
+	switch {
+	case o.Kind == "" && (strings.Contains(file, "master-machines") || strings.Contains(file, "control-plane-machine-set")):
+		return errors.New("it has no kind")
+	case o.Is(machinev1.GroupName, "ControlPlaneMachineSet"):
+		return d.addSet(file, o)
+	case o.Is(machinev1beta1.GroupName, "Machine"):
+		return d.addMachine(o)
+	case o.Is("infrastructure.cluster.x-k8s.io", "AWSMachine"):
+		return d.addAWSMachine(file, o)
+	case o.Is(configv1.GroupName, "Infrastructure"):
+		d.infra, err = manifest.Into[configv1.Infrastructure](o)
+	case o.Is(mcfgv1.GroupName, "MachineConfig"):
+		return appendRead(&d.configs, o, mco.ReadConfig)
+	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
+		return appendRead(&d.pools, o, mco.ReadPool)
+	case o.Is(corev1.GroupName, "ConfigMap"):
+		return d.addInstallConfig(o)
+	}
+	return err
+}
+
+func appendRead[O, T any](list *[]*T, o manifest.Object, read func(*O) *T) error {
+	object, err := manifest.Into[O](o)
+	if err == nil {
+		*list = append(*list, read(object))
+	}
+	return err
+}
