@@ -41,6 +41,8 @@ type Timeouts struct {
 	Step time.Duration
 	// Reaction is how long the MCO may take to notice a change. It retries once a minute.
 	Reaction time.Duration
+	// Settle is how long a daemon that has finished may take to say so. It polls every 10 seconds.
+	Settle time.Duration
 	// Update is how long a drained node may take to apply a config, during which it shows nothing.
 	Update time.Duration
 	// Recovery bounds the wait for a node to be Done. It outlasts the daemon's wait for a drain.
@@ -48,7 +50,9 @@ type Timeouts struct {
 }
 
 // DefaultTimeouts suit a real cluster.
-var DefaultTimeouts = Timeouts{Step: 10 * time.Minute, Reaction: 3 * time.Minute, Update: 30 * time.Minute, Recovery: 90 * time.Minute}
+var DefaultTimeouts = Timeouts{
+	Step: 10 * time.Minute, Reaction: 3 * time.Minute, Settle: 30 * time.Second, Update: 30 * time.Minute, Recovery: 90 * time.Minute,
+}
 
 // Engine moves repairs on. It keeps no state of its own, so it can be stopped anywhere.
 type Engine struct {

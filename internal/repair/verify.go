@@ -120,7 +120,8 @@ func (p *pass) hadItsChance(r *v1alpha1.MCRepair, node *cluster.Node) bool {
 	case rebootDue || node.UpdatePending() && node.DesiredConfig != last.Config || last.Action == v1alpha1.ActionRetargetNode && node.UpdatePending():
 		return p.past(since, p.Timeouts.Update)
 	case last.Action == v1alpha1.ActionRestoreFiles && node.Reported.After(last.FinishedAt.Time):
-		return true // it has looked again, and failed again
+		// It has looked again and failed again, unless it is between asking for its uncordon and reporting Done.
+		return p.past(node.Reported, p.Timeouts.Settle) || p.past(since, p.Timeouts.Reaction)
 	}
 	return p.past(since, p.Timeouts.Reaction)
 }

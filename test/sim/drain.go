@@ -40,7 +40,7 @@ func (m *machine) drain(ctx context.Context, manager string) error {
 	m.drained = true
 	for _, pod := range m.pods() {
 		m.drained = false
-		if pod.DeletionTimestamp == nil {
+		if pod.DeletionTimestamp == nil && !m.CannotEvict {
 			if err := m.env.Client.Delete(ctx, pod); err != nil {
 				return err
 			}

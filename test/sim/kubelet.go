@@ -49,21 +49,26 @@ func (m *machine) runKubelet(ctx context.Context) error {
 		errs = append(errs, m.disk.Write(m.Rewrites, []byte("rewritten\n")))
 	}
 	errs = append(errs, m.report(ctx))
-	pods := m.pods()
-	for uid, p := range m.agents {
-		gone := !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return string(pod.UID) == uid })
-		if p.node == m.name && !m.up() {
-			p.kill()
-		} else if p.node == m.name && gone {
-			_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended by itself
-		}
-	}
-	for _, pod := range pods {
+	m.stopOrphans()
+	for _, pod := range m.pods() {
 		if m.up() {
 			errs = append(errs, m.syncPod(ctx, pod))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// stopOrphans ends the agents whose pod has gone, or whose host is down.
+func (m *machine) stopOrphans() {
+	for uid, p := range m.agents {
+		switch {
+		case p.node != m.name || !p.running():
+		case !m.up():
+			p.kill()
+		case !slices.ContainsFunc(m.pods(), func(pod *corev1.Pod) bool { return string(pod.UID) == uid }):
+			_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended meanwhile
+		}
+	}
 }
 
 func (m *machine) syncPod(ctx context.Context, pod *corev1.Pod) error {

@@ -52,6 +52,8 @@ type Faults struct {
 	DaemonDown bool
 	// EtcdDown makes the node's etcd guard unready.
 	EtcdDown bool
+	// CannotEvict keeps a drain from removing any pod, as a disruption budget does.
+	CannotEvict bool
 	// CannotPull keeps the kubelet from starting any agent.
 	CannotPull bool
 	// Rewrites is a path that something keeps overwriting.

@@ -189,7 +189,9 @@ func (c *Cluster) round(ctx context.Context) error {
 		return nil
 	}
 	for _, m := range c.machines {
-		if m.node = c.objects.nodes[m.name]; m.node != nil {
+		if m.node = c.objects.nodes[m.name]; m.node == nil {
+			m.stopOrphans()
+		} else {
 			c.note(errors.Join(m.runKubelet(ctx), m.runDrainController(ctx), m.runDaemon(ctx), m.keepGuard(ctx)))
 		}
 	}

@@ -25,6 +25,10 @@ rules:
   users: ["system:apiserver"]
 - level: None
   resources: [{group: authentication.k8s.io}, {group: authorization.k8s.io}, {resources: [serviceaccounts/token]}]
+- level: Metadata
+  verbs: [list]
+  userGroups: ["system:serviceaccounts"]
+  resources: [{resources: [nodes]}]
 - level: RequestResponse
   verbs: [create, update, patch, delete, deletecollection]
 `
@@ -33,6 +37,8 @@ rules:
 type Write struct {
 	// Time is when the server finished with the request.
 	Time time.Time
+	// Looked is when the same ServiceAccount last began to list the nodes: it cannot have known of later changes.
+	Looked time.Time
 	// User is [AdminUser], a [ServiceAccountUser], or the user that one of them impersonated.
 	User string
 	// Verb is create, update, patch, delete or deletecollection.
@@ -106,6 +112,7 @@ func (l *auditLog) read() ([]Write, error) {
 		return nil, err
 	}
 	var writes []Write
+	looked := map[string]time.Time{}
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
@@ -117,7 +124,13 @@ func (l *auditLog) read() ([]Write, error) {
 		if err := json.Unmarshal(line, &event); err != nil {
 			return nil, fmt.Errorf("reading the audit log: %w", err)
 		}
-		writes = append(writes, toWrite(&event))
+		w := toWrite(&event)
+		if w.Verb == "list" {
+			looked[w.User] = event.RequestReceivedTimestamp.Time
+			continue
+		}
+		w.Looked = looked[w.User]
+		writes = append(writes, w)
 	}
 }
 

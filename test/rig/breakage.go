@@ -1,0 +1,57 @@
+package rig
+
+import (
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
+	"mcremediation.io/operator/test/invariants"
+	"mcremediation.io/operator/test/sim"
+)
+
+// Drift edits a managed file on a node, and waits until the daemon has noticed.
+func (r *Rig) Drift(node string) {
+	r.T.Helper()
+	r.Must(r.Sim.Disk(node).Write(sim.Chrony, []byte(invariants.Secret)))
+	r.AwaitFailed(node, "content mismatch")
+}
+
+// FailAfterDrain applies a config on which the pool's first node fails once it is drained.
+func (r *Rig) FailAfterDrain(pool string) *mcfgv1.MachineConfig {
+	r.T.Helper()
+	bad := sim.MissingUnit("99-"+pool+"-autofs", pool)
+	r.Create(bad)
+	r.AwaitFailed(pool+"-0", "autofs.service")
+	return bad
+}
+
+// Withdraw deletes a config, and waits until the pool has a target without it.
+func (r *Rig) Withdraw(pool string, config *mcfgv1.MachineConfig) {
+	r.T.Helper()
+	r.Delete(config)
+	r.AwaitRendered(pool, config.Name, false)
+}
+
+// StaleTarget leaves the pool's first node cordoned, and wanting a config that the pool has left.
+func (r *Rig) StaleTarget(pool string) {
+	r.T.Helper()
+	r.Withdraw(pool, r.FailAfterDrain(pool))
+}
+
+// Clash applies the config of Bugzilla 1764116, in the form that the release renders, and waits until
+// the pool's first node has rebooted into it.
+func (r *Rig) Clash(pool string, profile sim.Profile) *mcfgv1.MachineConfig {
+	r.T.Helper()
+	bad := sim.Dropin("10-crio-default-env", pool, "")
+	if profile == sim.OpenShift410 {
+		bad = sim.Dropin(bad.Name, pool, "# "+invariants.Secret)
+	}
+	r.Create(bad)
+	r.AwaitFailed(pool+"-0", "unexpected on-disk state")
+	return bad
+}
+
+// WrongImage boots a node into another OS image than its config has.
+func (r *Rig) WrongImage(node string) {
+	r.T.Helper()
+	r.Must(r.Sim.BootImage(node, sim.Image(99)))
+	r.AwaitFailed(node, "expected target osImageURL")
+}

@@ -1,0 +1,177 @@
+package rig
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/expfmt"
+	"go.uber.org/zap/zapcore"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/client-go/transport"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cli"
+	"mcremediation.io/operator/internal/operator"
+	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/test/testenv"
+)
+
+type operatorState struct {
+	stop     func()
+	registry *prometheus.Registry
+	clock    clock
+	log      Buffer
+}
+
+// clock is the real one, set ahead.
+type clock struct{ ahead atomic.Int64 }
+
+func (c *clock) Now() time.Time                   { return time.Now().Add(time.Duration(c.ahead.Load())) }
+func (c *clock) Since(at time.Time) time.Duration { return c.Now().Sub(at) }
+
+// Buffer collects output from several goroutines.
+type Buffer struct {
+	mu   sync.Mutex
+	data bytes.Buffer
+}
+
+func (b *Buffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.data.Write(p)
+}
+
+func (b *Buffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.data.String()
+}
+
+// Operator says how to run the operator. The zero value is the usual way.
+type Operator struct {
+	// Wrap puts something between the operator and the API server.
+	Wrap transport.WrapperFunc
+	// Timeouts replace the defaults.
+	Timeouts *repair.Timeouts
+	// Installed is true if the test has installed the operator's rights itself.
+	Installed   bool
+	LeaderElect bool
+}
+
+// StartOperator runs the operator in this process, until StopOperator or the end of the test.
+func (r *Rig) StartOperator(how ...Operator) {
+	r.T.Helper()
+	o := append(how, Operator{})[0]
+	if !o.Installed {
+		r.Install()
+	}
+	config, err := r.ServiceAccountConfig(r.T.Context(), Namespace, Account)
+	r.Must(err)
+	config.Wrap(o.Wrap)
+	r.operator.registry = prometheus.NewRegistry()
+	options := operator.Options{
+		Namespace: Namespace, AgentImage: Image, Metrics: operator.MetricsOptions{Address: "0"}, ProbeAddress: "0", LeaderElect: o.LeaderElect,
+		Logger: zap.New(zap.WriteTo(&r.operator.log), zap.ConsoleEncoder(), zap.StacktraceLevel(zapcore.PanicLevel)), Registry: r.operator.registry, Clock: &r.operator.clock,
+		Timeouts: repair.DefaultTimeouts,
+	}
+	if o.Timeouts != nil {
+		options.Timeouts = *o.Timeouts
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		// As a kubelet would, start it again if it stops: a fault may have hit its start-up.
+		for ctx.Err() == nil {
+			if err := operator.Run(ctx, config, options); err != nil {
+				options.Logger.Error(err, "The operator has stopped")
+			}
+			options.Registry = prometheus.NewRegistry()
+		}
+	}()
+	r.operator.stop = func() { cancel(); <-ended }
+}
+
+// StopOperator returns once the operator has stopped, if it runs.
+func (r *Rig) StopOperator() {
+	if stop := r.operator.stop; stop != nil {
+		r.operator.stop = nil
+		stop()
+	}
+}
+
+// Log returns all that the operator has logged.
+func (r *Rig) Log() string { return r.operator.log.String() }
+
+// Now is the time on the operator's clock.
+func (r *Rig) Now() time.Time { return r.operator.clock.Now() }
+
+// Advance sets the operator's clock ahead, and has it take a look.
+func (r *Rig) Advance(by time.Duration) {
+	r.T.Helper()
+	r.operator.clock.ahead.Add(int64(by))
+	r.Poke()
+}
+
+// Poke returns once the operator has diagnosed the cluster again. It needs the policy "default".
+func (r *Rig) Poke() {
+	r.T.Helper()
+	// One pass may have been under way already.
+	for range 2 {
+		before := r.Metric("mcremediation_diagnoses_total")
+		policy := Get[v1alpha1.MCRemediation](r, "default")
+		r.Edit(policy, func() { policy.Annotations = map[string]string{"poke": strconv.FormatInt(time.Now().UnixNano(), 10)} })
+		r.Eventually(r.Metric).WithArguments("mcremediation_diagnoses_total").Should(gomega.BeNumerically(">", before))
+	}
+}
+
+// Metrics returns the operator's metrics in the text format.
+func (r *Rig) Metrics() string {
+	families, err := r.operator.registry.Gather()
+	r.Must(err)
+	var text strings.Builder
+	for _, family := range families {
+		_, err := expfmt.MetricFamilyToText(&text, family)
+		r.Must(err)
+	}
+	return text.String()
+}
+
+// Metric returns the value of a series, given with its labels, or -1 if there is none.
+func (r *Rig) Metric(series string) float64 {
+	for line := range strings.Lines(r.Metrics()) {
+		if text, found := strings.CutPrefix(line, series+" "); found {
+			value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+			r.Must(err)
+			return value
+		}
+	}
+	return -1
+}
+
+// Kubeconfig returns the path of the administrator's kubeconfig.
+func (r *Rig) Kubeconfig() string {
+	path := filepath.Join(r.T.TempDir(), "kubeconfig")
+	r.Must(testenv.WriteKubeconfig(r.Config, path))
+	return path
+}
+
+// CLI runs oc mcr as the administrator, expects an exit code, and returns standard output and standard error.
+func (r *Rig) CLI(code int, stdin string, args ...string) (stdout, stderr string) {
+	r.T.Helper()
+	var out, errOut Buffer
+	ctx, cancel := context.WithTimeout(r.T.Context(), 2*time.Minute)
+	defer cancel()
+	got := cli.Run(ctx, append([]string{"--kubeconfig", r.Kubeconfig()}, args...), genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
+	r.Expect(got).To(gomega.Equal(code), "the exit code of %v, which printed:\n%s%s", args, &out, &errOut)
+	return out.String(), errOut.String()
+}
