@@ -19,6 +19,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/invariants"
+	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
 )
@@ -168,7 +169,7 @@ func TestRepairFromTheCommandLine(t *testing.T) {
 	// The quarantine uncovers a stale target, whose repair needs the agent.
 	_, stderr := r.CLI(2, "y\ny\n", "repair")
 	r.Expect(stderr).To(ContainSubstring("--agent-image"))
-	r.CLI(0, "y\n", "repair", "--agent-image", rig.Image, "node/worker-0")
+	r.CLI(0, "y\n", "repair", "--agent-image", manager.Image, "node/worker-0")
 	r.AwaitUpdated("worker")
 	r.AwaitTidy()
 	r.Expect(r.Sim.Counts("worker-0")).To(Equal(sim.Counts{Reboots: 2, Forced: 1}))
@@ -205,7 +206,7 @@ func TestRepairRestoresADeletedRender(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, profile sim.Profile) {
 		r := startBare(t, profile, workers(2))
 		deleted := deleteCurrentRender(r)
-		stdout, _ := r.CLI(0, "y\n", "repair", "--agent-image", rig.Image)
+		stdout, _ := r.CLI(0, "y\n", "repair", "--agent-image", manager.Image)
 		r.Expect(stdout).To(ContainSubstring("a new node may boot from it"))
 		r.AwaitUpdated("worker")
 		r.AwaitTidy()
@@ -224,10 +225,10 @@ func TestRepairRefusesBesideALeader(t *testing.T) {
 	r.StartOperator(rig.Operator{LeaderElect: true})
 	r.Policy(rig.Automatic)
 	r.Expect(r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonActionNotAllowed).Status.Message).To(ContainSubstring("oc mcr repair --beside-operator"))
-	_, stderr := r.CLI(2, "", "repair", "--yes", "--agent-image", rig.Image)
+	_, stderr := r.CLI(2, "", "repair", "--yes", "--agent-image", manager.Image)
 	r.Expect(stderr).To(ContainSubstring("leader Lease"))
 
-	r.CLI(0, "", "repair", "--yes", "--agent-image", rig.Image, "--beside-operator")
+	r.CLI(0, "", "repair", "--yes", "--agent-image", manager.Image, "--beside-operator")
 	r.AwaitUpdated("worker")
 	r.StopOperator()
 	r.CLI(0, "", "repair", "--yes")

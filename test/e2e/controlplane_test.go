@@ -20,13 +20,17 @@ func holdAutomatically(s *spec) {
 // installDrifted is OCPBUGS-86418: the Machines were resized before the installation, and the template was not.
 func installDrifted(r *rig.Rig, instances string) {
 	r.Must(r.Sim.InstallControlPlane(r.T.Context(), machines.AWSSet(), machines.AWSMasters(machines.Resize), instances))
-	r.Eventually(listMachines).WithArguments(r).Should(HaveLen(4), "a replacement is created at once")
+	eventuallyMachines(r).Should(HaveLen(4), "a replacement is created at once")
 }
 
 func listMachines(r *rig.Rig) []machinev1beta1.Machine {
 	var list machinev1beta1.MachineList
 	r.Must(r.Client.List(r.T.Context(), &list))
 	return list.Items
+}
+
+func eventuallyMachines(r *rig.Rig) AsyncAssertion {
+	return r.Eventually(func() []machinev1beta1.Machine { return listMachines(r) })
 }
 
 func machineSet(r *rig.Rig) *machinev1.ControlPlaneMachineSet {
@@ -52,7 +56,7 @@ func TestDriftIsHeldAndTheApprovedSyncKeepsTheMasters(t *testing.T) {
 	r.Expect(rig.Actions(r.AwaitSuccess("control-plane-1"))).To(Equal("HoldControlPlane"))
 
 	r.Sim.Provision()
-	r.Eventually(listMachines).WithArguments(r).Should(And(HaveLen(4), HaveEach(HaveField("Status.Phase", HaveValue(Equal("Running"))))))
+	eventuallyMachines(r).Should(And(HaveLen(4), HaveEach(HaveField("Status.Phase", HaveValue(Equal("Running"))))))
 	r.Edit(policy, func() { policy.Spec.GracePeriod.Duration = 0 })
 	r.Poke()
 	r.Approve(r.AwaitRepair("control-plane-2", awaiting, v1alpha1.ReasonApprovalRequired))
@@ -65,14 +69,14 @@ func TestDriftIsHeldAndTheApprovedSyncKeepsTheMasters(t *testing.T) {
 	// Undoing the sync is a choice for the old template, so the rollout that follows is left alone.
 	_, stderr := r.CLI(0, "y\n", "undo", "control-plane-2")
 	r.Expect(stderr).To(ContainSubstring("will be replaced"))
-	r.Eventually(listMachines).WithArguments(r).Should(And(HaveLen(3), HaveEach(HaveField("Spec.ProviderSpec.Value.Raw", ContainSubstring(machines.Size)))))
+	eventuallyMachines(r).Should(And(HaveLen(3), HaveEach(HaveField("Spec.ProviderSpec.Value.Raw", ContainSubstring(machines.Size)))))
 	r.Expect(r.Repairs()).To(HaveLen(2))
 }
 
 func TestOneApprovalCoversHoldAndSync(t *testing.T) {
 	r := start(t, v420, masters)
 	installDrifted(r, machines.Larger)
-	r.Eventually(listMachines).WithArguments(r).Should(HaveEach(HaveField("Status.Phase", Not(BeNil()))))
+	eventuallyMachines(r).Should(HaveEach(HaveField("Status.Phase", Not(BeNil()))))
 	r.StartOperator()
 	r.Policy()
 	r.Approve(r.AwaitRepair("control-plane-1", awaiting, v1alpha1.ReasonApprovalRequired))
@@ -114,7 +118,7 @@ func TestNothingIsSyncedWhileAMasterIsBeingDeleted(t *testing.T) {
 	old := machines.AWSMasters()[0]
 	r.Edit(old, func() { old.Finalizers = []string{"machine.openshift.io/machine"} })
 	r.Sim.Provision()
-	r.Eventually(listMachines).WithArguments(r).Should(ContainElement(HaveField("DeletionTimestamp", Not(BeNil()))))
+	eventuallyMachines(r).Should(ContainElement(HaveField("DeletionTimestamp", Not(BeNil()))))
 	r.StartOperator()
 	r.Policy()
 	repair := r.AwaitRepair("control-plane-1", awaiting, v1alpha1.ReasonApprovalRequired)
@@ -132,10 +136,10 @@ func TestDeliberateResizeIsLeftAlone(t *testing.T) {
 	r.AwaitCondition("default", v1alpha1.ConditionControlPlaneWatched, v1alpha1.ConditionReasonAsExpected)
 	set := machineSet(r)
 	r.Edit(set, func() { set.Spec.Template = machines.AWSSet(machines.Resize).Spec.Template })
-	r.Eventually(listMachines).WithArguments(r).Should(HaveLen(4))
+	eventuallyMachines(r).Should(HaveLen(4))
 	r.Poke()
 	r.Sim.Provision()
-	r.Eventually(listMachines).WithArguments(r).Should(And(HaveLen(3), HaveEach(HaveField("Spec.ProviderSpec.Value.Raw", ContainSubstring(machines.Larger)))))
+	eventuallyMachines(r).Should(And(HaveLen(3), HaveEach(HaveField("Spec.ProviderSpec.Value.Raw", ContainSubstring(machines.Larger)))))
 	r.Poke()
 	r.Expect(r.Repairs()).To(BeEmpty())
 }

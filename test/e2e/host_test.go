@@ -16,6 +16,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/invariants"
+	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
 )
@@ -218,7 +219,7 @@ func TestAgentThatCannotBePulled(t *testing.T) {
 func TestAgentThatIsNotAdmitted(t *testing.T) {
 	r := start(t, v420, workers(1))
 	r.Install()
-	namespace := rig.Get[corev1.Namespace](r, rig.Namespace)
+	namespace := rig.Get[corev1.Namespace](r, manager.Namespace)
 	r.Edit(namespace, func() { namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
 	r.Drift("worker-0")
 	r.StartOperator(rig.Operator{Installed: true})

@@ -22,6 +22,7 @@ import (
 	"mcremediation.io/operator/internal/cli"
 	"mcremediation.io/operator/internal/operator"
 	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/testenv"
 )
 
@@ -74,12 +75,12 @@ func (r *Rig) StartOperator(how ...Operator) {
 	if !o.Installed {
 		r.Install()
 	}
-	config, err := r.ServiceAccountConfig(r.T.Context(), Namespace, Account)
+	config, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, manager.Account)
 	r.Must(err)
 	config.Wrap(o.Wrap)
 	r.operator.registry = prometheus.NewRegistry()
 	options := operator.Options{
-		Namespace: Namespace, AgentImage: Image, Metrics: operator.MetricsOptions{Address: "0"}, ProbeAddress: "0", LeaderElect: o.LeaderElect,
+		Namespace: manager.Namespace, AgentImage: manager.Image, Metrics: operator.MetricsOptions{Address: "0"}, ProbeAddress: "0", LeaderElect: o.LeaderElect,
 		Logger: zap.New(zap.WriteTo(&r.operator.log), zap.ConsoleEncoder(), zap.StacktraceLevel(zapcore.PanicLevel)), Registry: r.operator.registry, Clock: &r.operator.clock,
 		Timeouts: repair.DefaultTimeouts,
 	}

@@ -20,19 +20,13 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/invariants"
+	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/sim"
 	"mcremediation.io/operator/test/testenv"
 )
 
-// What config/ installs.
-const (
-	Namespace = "mcremediation"
-	Account   = "mcremediation-manager"
-	Image     = "registry.example/mcremediation:v0.1.0"
-)
-
 // User is the operator's name in the API server's record.
-var User = testenv.ServiceAccountUser(Namespace, Account)
+var User = testenv.ServiceAccountUser(manager.Namespace, manager.Account)
 
 // Main runs a package's tests on the servers, and closes them.
 func Main(m *testing.M, servers ...*testenv.Pool) {
@@ -85,7 +79,7 @@ func New(t testing.TB, env *testenv.Env, options sim.Options, pools ...sim.Pool)
 
 // Install applies the namespace and the rights of config/.
 func (r *Rig) Install() {
-	r.Must(r.Apply(r.T.Context(), "config/manager/namespace.yaml", "config/rbac"))
+	r.Must(manager.Install(r.T.Context(), r.Env))
 }
 
 func (r *Rig) close() {

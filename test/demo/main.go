@@ -1,0 +1,109 @@
+// Command demo runs the real operator on a real API server, against a simulated Machine Config Operator.
+// It breaks the cluster in several ways and shows the repairs, or with -sandbox leaves it running.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"mcremediation.io/operator/test/manager"
+	"mcremediation.io/operator/test/sim"
+	"mcremediation.io/operator/test/testenv"
+)
+
+const introduction = `The API server, etcd, the operator, its node agent and the CLI are real.
+The Machine Config Operator (as of OpenShift 4.10), the nodes and the control-plane operator are SIMULATED,
+and are much quicker than the real ones.
+`
+
+// stage is the running cluster.
+type stage struct {
+	*testenv.Env
+	sim        *sim.Cluster
+	manager    *manager.Process
+	dir        string
+	kubeconfig string
+	timeline   timeline
+}
+
+func main() {
+	sandbox := flag.String("sandbox", "", "Leave the cluster running, with its kubeconfig and disks in this directory")
+	flag.Parse()
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, *sandbox)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, sandbox string) (err error) {
+	fmt.Print(introduction, "\nStarting the cluster...\n")
+	s := &stage{}
+	defer func() { err = errors.Join(err, s.close()) }()
+	if err := s.open(ctx, sandbox); err != nil {
+		return err
+	}
+	if sandbox != "" {
+		return s.sandbox(ctx)
+	}
+	return s.perform(ctx)
+}
+
+func (s *stage) open(ctx context.Context, dir string) (err error) {
+	if dir == "" {
+		s.dir, err = os.MkdirTemp("", "mcremediation-demo-")
+	} else if err = os.Mkdir(dir, 0o700); err == nil {
+		s.dir, err = filepath.Abs(dir)
+	} else if errors.Is(err, os.ErrExist) {
+		err = fmt.Errorf("%s exists: stop the other sandbox, or remove what it has left", dir)
+	}
+	agent, agentErr := testenv.Binary("node-agent")
+	if err := errors.Join(err, agentErr); err != nil {
+		return err
+	}
+	if s.Env, err = testenv.Start(testenv.Options{MachineAPI: true}); err != nil {
+		return err
+	}
+	options := sim.Options{Profile: sim.OpenShift410, Dir: filepath.Join(s.dir, "nodes"), Agent: agent, Retry: 500 * time.Millisecond, Reboot: time.Second}
+	if s.sim, err = sim.Start(ctx, s.Env, options); err != nil {
+		return err
+	}
+	s.kubeconfig = filepath.Join(s.dir, "kubeconfig")
+	err = errors.Join(
+		s.sim.AddPool(ctx, sim.Pool{Name: "master", Nodes: 3, FIPS: true}), s.sim.AddPool(ctx, sim.Pool{Name: "worker", Nodes: 3, FIPS: true}),
+		manager.Install(ctx, s.Env), testenv.WriteKubeconfig(s.Config, s.kubeconfig))
+	if err != nil {
+		return err
+	}
+	s.manager, err = manager.Start(ctx, s.Env, s.dir, "--leader-elect")
+	return err
+}
+
+func (s *stage) close() error {
+	var errs []error
+	if s.manager != nil {
+		errs = append(errs, s.manager.Stop())
+	}
+	if s.sim != nil {
+		errs = append(errs, s.sim.Stop())
+	}
+	if s.Env != nil {
+		errs = append(errs, s.Stop())
+	}
+	return errors.Join(append(errs, os.RemoveAll(s.dir))...)
+}
