@@ -18,10 +18,10 @@ SERVERS = KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/tool.sh kubernetes)}
 TEST_TOOLS = $(SERVERS); KUBEBUILDER_ASSETS_OLD=$${KUBEBUILDER_ASSETS_OLD:-$$(hack/tool.sh old-kubernetes)}; \
 	PROMETHEUS_DIR=$$(hack/tool.sh prometheus); export KUBEBUILDER_ASSETS_OLD PROMETHEUS_DIR
 
-.PHONY: help build demo sandbox test lint generate bundle verify bench soak fuzz dist image
+.PHONY: help build demo sandbox test test-release lint generate bundle verify bench soak fuzz dist image
 
 help: ## List the targets
-	@grep -E '^[a-z]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 12
+	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
 
 build: ## Build the manager, the agent and the CLI into bin/
 	go build -o bin/ ./cmd/...
@@ -34,6 +34,9 @@ sandbox: build ## Leave that cluster running, for you to break
 
 test: build ## Run all tests, on real API servers
 	$(TEST_TOOLS); go test -race -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
+
+test-release: ## Try the CLI from an archive, and from go install in a fresh clone
+	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging
 
 lint: ## Run golangci-lint and the type checker
 	go build ./...

@@ -29,6 +29,10 @@ spec:
       variables.container.terminationMessagePath == '/dev/termination-log' &&
       !has(variables.container.env) && !has(variables.container.envFrom) && !has(variables.container.lifecycle) &&
       !has(variables.container.livenessProbe) && !has(variables.container.readinessProbe) && !has(variables.container.startupProbe)
+  # make dist puts in the repository of IMAGE. Any tag or digest will do, so that an upgrade needs no new policy.
+  - message: the agent's image must be from the operator's repository
+    expression: >-
+      [':', '@'].exists(separator, variables.container.image.startsWith('registry.example/mcremediation' + separator))
   - message: the agent mounts the host at /host, and nothing else
     expression: >-
       size(object.spec.volumes) == 1 && object.spec.volumes[0].?hostPath.?path == optional.of('/') &&
@@ -41,37 +45,6 @@ metadata:
 spec:
   policyName: mcremediation-agent-pod
   validationActions: [Deny]
----
-# The operator may not change its own Deployment, so that can say which image is the agent's.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: mcremediation-agent-image
-spec:
-  failurePolicy: Fail
-  paramKind: {apiVersion: apps/v1, kind: Deployment}
-  matchConstraints:
-    resourceRules:
-    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [pods]}
-    namespaceSelector:
-      matchLabels:
-        kubernetes.io/metadata.name: mcremediation
-  matchConditions:
-  - name: only-the-operator
-    expression: request.userInfo.username == 'system:serviceaccount:mcremediation:mcremediation-manager'
-  validations:
-  - message: the agent's image must be the one that the operator's Deployment names
-    expression: >-
-      params.spec.template.spec.containers[0].env.exists(e, e.name == 'RELATED_IMAGE_NODE_AGENT' && e.?value == optional.of(object.spec.containers[0].image))
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata:
-  name: mcremediation-agent-image
-spec:
-  policyName: mcremediation-agent-image
-  validationActions: [Deny]
-  paramRef: {name: mcremediation-manager, namespace: mcremediation, parameterNotFoundAction: Allow}
 ---
 # It deletes no other pod.
 apiVersion: admissionregistration.k8s.io/v1

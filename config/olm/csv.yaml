@@ -42,9 +42,9 @@ spec:
 
     The operator may create MachineConfigs, patch nodes and start a privileged pod, and each of those is root on the
     cluster. ValidatingAdmissionPolicies hold it to the few writes that it needs, but a bundle cannot carry them.
-    On OpenShift 4.17 and later, add them from a checkout of the source:
+    On OpenShift 4.17 and later, add them from the files of the release, which `make dist` writes:
 
-        oc apply -k config/admission
+        oc apply -f admission-policies.yaml
 
     ## Before you uninstall
 

@@ -2,9 +2,10 @@
 package packaging
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -16,7 +17,8 @@ const (
 	Name      = "mcremediation"
 	Namespace = "mcremediation"
 	// placeholderImage is not published anywhere.
-	placeholderImage = "registry.example/mcremediation:v0.1.0"
+	placeholderImage      = placeholderRepository + ":v0.1.0"
+	placeholderRepository = "registry.example/mcremediation"
 )
 
 // Release is what varies between builds.
@@ -47,6 +49,9 @@ func (r Release) Manifests(kustomization string) ([]byte, error) {
 	return r.withImage(data), err
 }
 
+var tagOrDigest = regexp.MustCompile(`(:[\w.-]+)?(@.*)?$`)
+
 func (r Release) withImage(data []byte) []byte {
-	return bytes.ReplaceAll(data, []byte(placeholderImage), []byte(r.Image))
+	repository := tagOrDigest.ReplaceAllString(r.Image, "")
+	return []byte(strings.NewReplacer(placeholderImage, r.Image, placeholderRepository, repository).Replace(string(data)))
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -26,6 +27,8 @@ func (j *Judge) hasRoom(c Case) Decision {
 	case j.leasedByOthers(node.Name):
 		held := j.Leases[node.Name]
 		return wait(v1alpha1.ReasonNodeLeased, "%s holds the node's Lease.", mco.Sanitize(held.Holder, maxHolder)).until(held.Expires)
+	case node.Reported.Before(node.ReadySince) && !node.Reported.IsZero() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && forces(c):
+		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(bootAllowance))
 	case !c.Plan.Disruptive:
 		if len(j.others(c, func(r *v1alpha1.MCRepair) bool { return !disruptive(r) })) >= maxQuietRepairs {
 			return wait(v1alpha1.ReasonConcurrencyLimit, "%d other repairs are in progress.", maxQuietRepairs)
@@ -36,6 +39,13 @@ func (j *Judge) hasRoom(c Case) Decision {
 }
 
 const maxHolder = 100
+
+// bootAllowance is how long a daemon has after a reboot to replace its old reason, before that can cause another reboot.
+const bootAllowance = time.Minute
+
+func forces(c Case) bool {
+	return slices.ContainsFunc(c.Plan.Steps, func(step v1alpha1.Step) bool { return step.Action == v1alpha1.ActionForceReapply })
+}
 
 func (j *Judge) leasedByOthers(node string) bool {
 	held, exists := j.Leases[node]

@@ -211,6 +211,10 @@ func (p *pass) abandonStep(ctx context.Context, i int, r *v1alpha1.MCRepair, ste
 // checkStep follows a step whose write has been made.
 func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	step := currentStep(r)
+	if node := p.Nodes[step.Node]; step.Action == v1alpha1.ActionForceReapply && node != nil && !node.Failed() && node.BootID == step.BootID {
+		// The node has recovered by itself. A forcefile left on it would turn its next update into a reboot.
+		return p.abandonStep(ctx, i, r, step.Step, nil)
+	}
 	progress, err := p.Actions[step.Action].Check(ctx, p.request(r, len(r.Status.Steps)-1))
 	switch withdrawn := p.withdrawn(r); {
 	case err != nil:
@@ -237,8 +241,12 @@ func (p *pass) withdrawn(r *v1alpha1.MCRepair) string {
 	if r.Rejected() {
 		return "The plan was rejected."
 	}
-	if node := p.Nodes[currentStep(r).Node]; node != nil && mco.Untouchable(node) != "" {
+	switch step, node := currentStep(r), p.Nodes[currentStep(r).Node]; {
+	case node == nil:
+	case mco.Untouchable(node) != "":
 		return "The node is left alone because " + mco.Untouchable(node) + "."
+	case step.Action == v1alpha1.ActionForceReapply && mco.WouldSkipDrain(node, node.DesiredConfig):
+		return "The node has been uncordoned, and would be rebooted without a drain."
 	}
 	return p.judge.InForce(r.Status.Finding.Pool).Message
 }

@@ -9,6 +9,8 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -41,6 +43,37 @@ func (s Size) PoolOf(node int) string {
 // Target returns the name of the rendered config that a pool's nodes run.
 func (s Size) Target(pool string) string { return renderName(pool, 0) }
 
+// Objects returns the whole cluster, each object with its kind, as a dump would have it.
+func (s Size) Objects() []client.Object {
+	var objects []client.Object
+	add := func(object client.Object, kind schema.GroupVersionKind) {
+		object.GetObjectKind().SetGroupVersionKind(kind)
+		objects = append(objects, object)
+	}
+	for i := range s.Nodes {
+		add(s.Node(i), corev1.SchemeGroupVersion.WithKind("Node"))
+	}
+	for i := range s.Pools {
+		add(s.pool(poolName(i)), mcfgv1.GroupVersion.WithKind("MachineConfigPool"))
+		for _, config := range s.configs(poolName(i)) {
+			add(config, mcfgv1.GroupVersion.WithKind("MachineConfig"))
+		}
+	}
+	return objects
+}
+
+// configs returns a pool's own sources, and then its renders, the oldest first.
+func (s Size) configs(pool string) []*mcfgv1.MachineConfig {
+	var configs []*mcfgv1.MachineConfig
+	for _, source := range ownSources(pool) {
+		configs = append(configs, source.machineConfig(pool))
+	}
+	for age := s.RendersPerPool - 1; age >= 0; age-- {
+		configs = append(configs, Render(pool, age))
+	}
+	return configs
+}
+
 // Fill creates the cluster. The client's scheme needs the core and MachineConfig types.
 func Fill(ctx context.Context, c client.Client, size Size) error {
 	if size.Nodes < Masters || size.Pools < 2 || size.RendersPerPool < 1 {
@@ -61,14 +94,8 @@ func Fill(ctx context.Context, c client.Client, size Size) error {
 
 func createConfigs(ctx context.Context, c client.Client, size Size) error {
 	return each(ctx, size.Pools, func(ctx context.Context, i int) error {
-		pool := poolName(i)
-		for _, source := range ownSources(pool) {
-			if err := c.Create(ctx, source.machineConfig(pool)); err != nil {
-				return err
-			}
-		}
-		for age := size.RendersPerPool - 1; age >= 0; age-- {
-			if err := c.Create(ctx, Render(pool, age)); err != nil {
+		for _, config := range size.configs(poolName(i)) {
+			if err := c.Create(ctx, config); err != nil {
 				return err
 			}
 		}

@@ -110,26 +110,29 @@ func (r *Rig) AwaitCondition(policy, condition, reason string) (message string) 
 // AwaitTidy waits until no agent pod, Lease of ours or forcefile is left.
 func (r *Rig) AwaitTidy() {
 	r.T.Helper()
-	r.Eventually(func() (left []string) {
-		var pods corev1.PodList
-		var leases coordinationv1.LeaseList
-		r.Must(r.Client.List(r.T.Context(), &pods, client.MatchingLabels{"app.kubernetes.io/name": "mcremediation-agent"}))
-		r.Must(r.Client.List(r.T.Context(), &leases, client.InNamespace("medik8s-leases")))
-		for _, pod := range pods.Items {
-			left = append(left, pod.Name)
+	r.Eventually(r.Leftovers).Should(gomega.BeEmpty())
+}
+
+// Leftovers returns the agent pods, our Leases and the forcefiles.
+func (r *Rig) Leftovers() (left []string) {
+	var pods corev1.PodList
+	var leases coordinationv1.LeaseList
+	r.Must(r.Client.List(r.T.Context(), &pods, client.MatchingLabels{"app.kubernetes.io/name": "mcremediation-agent"}))
+	r.Must(r.Client.List(r.T.Context(), &leases, client.InNamespace("medik8s-leases")))
+	for _, pod := range pods.Items {
+		left = append(left, pod.Name)
+	}
+	for _, lease := range leases.Items {
+		if strings.HasPrefix(*lease.Spec.HolderIdentity, "mcremediation") {
+			left = append(left, "the Lease "+lease.Name)
 		}
-		for _, lease := range leases.Items {
-			if strings.HasPrefix(*lease.Spec.HolderIdentity, "mcremediation") {
-				left = append(left, "the Lease "+lease.Name)
-			}
+	}
+	for _, node := range r.nodes {
+		if r.Sim.Disk(node).Exists(ForceFile) {
+			left = append(left, "the forcefile of "+node)
 		}
-		for _, node := range r.nodes {
-			if r.Sim.Disk(node).Exists(ForceFile) {
-				left = append(left, "the forcefile of "+node)
-			}
-		}
-		return left
-	}).Should(gomega.BeEmpty())
+	}
+	return left
 }
 
 // ForceFile makes the daemon reboot its node.

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap/zapcore"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/transport"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -108,6 +109,15 @@ func (r *Rig) StopOperator() {
 		r.operator.stop = nil
 		stop()
 	}
+}
+
+// ClientOfOperator returns a client with the operator's identity and rights.
+func (r *Rig) ClientOfOperator() client.Client {
+	config, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, manager.Account)
+	r.Must(err)
+	c, err := client.New(config, client.Options{Scheme: r.Client.Scheme()})
+	r.Must(err)
+	return c
 }
 
 // Log returns all that the operator has logged.

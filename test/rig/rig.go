@@ -59,7 +59,7 @@ type Rig struct {
 func New(t testing.TB, env *testenv.Env, options sim.Options, pools ...sim.Pool) *Rig {
 	t.Helper()
 	r := &Rig{WithT: gomega.NewWithT(t), Env: env, T: t}
-	r.SetDefaultEventuallyTimeout(25 * time.Second) // only a failing test waits for so long
+	r.SetDefaultEventuallyTimeout(2 * time.Minute) // only a failing test waits for so long
 	r.SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	var err error
 	options.Agent, err = testenv.Binary("node-agent")

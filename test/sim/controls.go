@@ -76,3 +76,9 @@ func (c *Cluster) PickFirst(nodes ...string) {
 	defer c.mu.Unlock()
 	slices.SortStableFunc(c.machines, func(a, b *machine) int { return slices.Index(nodes, b.name) - slices.Index(nodes, a.name) })
 }
+
+// Rebooting reports whether a node is down for a reboot.
+func (c *Cluster) Rebooting(node string) (down bool) {
+	c.with(node, func(m *machine) { down = !m.backAt.IsZero() })
+	return down
+}

@@ -1,0 +1,135 @@
+# Cases for promtool test rules. Each lists every alert that fires, so a second page for one incident fails it.
+rule_files: [rules.yaml]
+evaluation_interval: 1m
+tests:
+- name: 500 stuck nodes page once, through a change of leader, and then resolve
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '500x20 stale'}
+  - {series: 'mcremediation_findings{instance="b",pool="worker",cause="FileDrift"}', values: '_x25 500x15 stale'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="Recovering"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 14m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 16m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationNodeStuck",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 24m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationNodeStuck",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationNodeStuck",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 50m
+    exp_samples: []
+- name: a pool that cannot render
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="PathConflict"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 14m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 16m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationPoolCannotRender",pool="worker",cause="PathConflict",severity="warning"}', value: 1}
+- name: approvals that wait page in place of the findings
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '2x60'}
+  - {series: 'mcremediation_open_repair_info{repair="a",pool="worker",cause="FileDrift",phase="AwaitingApproval",reason="ApprovalRequired"}', values: '1x60'}
+  - {series: 'mcremediation_open_repair_info{repair="b",pool="worker",cause="FileDrift",phase="AwaitingApproval",reason="Storm"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 9m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationApprovalWaiting",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+- name: a failed repair pages in place of the next one's approval
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '1x60'}
+  - {series: 'mcremediation_open_repair_info{repair="a",pool="worker",cause="FileDrift",phase="AwaitingApproval",reason="ApprovalRequired"}', values: '1x60'}
+  - {series: 'mcremediation_last_repair_failed{subject="a",pool="worker",cause="FileDrift"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationRepairFailed",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+- name: attempts that are spent
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '1x60'}
+  - {series: 'mcremediation_open_repair_info{repair="a",pool="worker",cause="FileDrift",phase="NeedsHuman",reason="AttemptsExhausted"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationRepairFailed",pool="worker",cause="FileDrift",severity="warning"}', value: 1}
+- name: control-plane drift pages at once, and alone
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="ControlPlaneDrift"}', values: '1x60'}
+  - {series: 'mcremediation_open_repair_info{repair="a",pool="worker",cause="ControlPlaneDrift",phase="AwaitingApproval",reason="ApprovalRequired"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 2m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationControlPlaneDrift",pool="worker",cause="ControlPlaneDrift",severity="critical"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationControlPlaneDrift",pool="worker",cause="ControlPlaneDrift",severity="critical"}', value: 1}
+- name: two policies in conflict page once
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_policy_condition{policy="a",condition="Conflict"}', values: '0x20 1x40'}
+  - {series: 'mcremediation_policy_condition{policy="b",condition="Conflict"}', values: '0x20 1x40'}
+  - {series: 'mcremediation_policy_condition{policy="c",condition="Conflict"}', values: '0x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 20m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 40m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationPolicyConflict",severity="warning"}', value: 1}
+- name: an operator that is gone
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x10 stale'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 20m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationOperatorDown",severity="warning"}', value: 1}
+- name: an operator that is up and does nothing
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 15m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 30m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationOperatorDown",severity="warning"}', value: 1}
