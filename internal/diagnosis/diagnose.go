@@ -28,7 +28,7 @@ func Diagnose(s *cluster.Snapshot) Report {
 		}
 	}
 	slices.SortFunc(findings, worstFirst)
-	return Report{Findings: findings, Unjudged: sets.List(v.unjudged)}
+	return Report{Findings: findings, Unjudged: sets.List(v.unjudged), Members: v.members}
 }
 
 func worstFirst(a, b Finding) int {

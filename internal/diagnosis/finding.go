@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/words"
 )
 
@@ -33,6 +34,8 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Unjudged says what could not be judged, because data was absent or redacted.
 	Unjudged []string `json:"unjudged,omitempty"`
+	// Members is the pool membership that the findings rest on.
+	Members mco.Membership `json:"-"`
 }
 
 // Causes lists every cause. Where several fit one subject, the first wins.

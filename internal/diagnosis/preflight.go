@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -74,16 +75,10 @@ func (p *pool) faultBroughtBy(proposed []*cluster.Config, old *pool) *Finding {
 	p.Completed = cluster.Render{Name: "now", Sources: configNames(where(old.sources, func(c *cluster.Config) bool { return !slices.ContainsFunc(proposed, named(c.Name)) }))}
 	p.Target.Sources, p.absent = configNames(old.sources), nil
 
-	lived := mco.Conflicts(from, p.release)
-	conflict := p.conflict(where(mco.Conflicts(to, p.release), func(path string) bool { return !slices.Contains(lived, path) }))
 	extensions := where(mco.UnknownExtensions(to, p.release), func(name string) bool { return !slices.Contains(from.Extensions, name) })
 	f := p.invalid(mco.Reason{}, "")
 	if f == nil || !slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return slices.Contains(f.Culprits, c.Name) }) {
-		var refused []mco.Change
-		if !sameRender(from, to) {
-			refused = mco.Unsupported(from, to, p.release)
-		}
-		f = first(p.fipsChange(old, to), p.unsupported(refused), conflict, p.badExtensions(extensions))
+		f = first(p.fipsChange(old, to), p.unsupported(p.newlyRefused(proposed, from, to)), p.conflict(p.newConflicts(proposed, from, to)), p.badExtensions(extensions))
 	}
 	if f == nil {
 		return nil
@@ -92,6 +87,25 @@ func (p *pool) faultBroughtBy(proposed []*cluster.Config, old *pool) *Finding {
 		f.Culprits = ours
 	}
 	return &Finding{Finding: v1alpha1.Finding{Cause: f.Cause, Summary: f.Summary, Culprits: f.Culprits, Advice: f.Advice}}
+}
+
+// newConflicts leaves out the clashes that are there already, unless a proposed config keeps one that the nodes have never run.
+func (p *pool) newConflicts(proposed []*cluster.Config, from, to *cluster.Config) []string {
+	return where(mco.Conflicts(to, p.release), func(path string) bool {
+		kept := slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return len(mco.At(c, path)) > 0 })
+		lived := p.completed != nil && slices.Contains(mco.Conflicts(p.completed, p.release), path)
+		return !slices.Contains(mco.Conflicts(from, p.release), path) || kept && !lived
+	})
+}
+
+// newlyRefused goes by what the nodes run, so that taking back a refused change passes. It keeps only
+// what the proposal has a hand in, since a prediction and a real render can differ in spelling.
+func (p *pool) newlyRefused(proposed []*cluster.Config, from, to *cluster.Config) []mco.Change {
+	running, changes := cmp.Or(p.completed, from), mco.Changes(from, to)
+	return where(mco.Unsupported(running, to, p.release), func(refused mco.Change) bool {
+		changed := slices.ContainsFunc(changes, func(c mco.Change) bool { return cluster.CompareEntries(c.Entry, refused.Entry) == 0 })
+		return changed || !declares(running, refused.Entry) && slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return declares(c, refused.Entry) })
+	})
 }
 
 func named(name string) func(*cluster.Config) bool {

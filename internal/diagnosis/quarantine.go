@@ -29,7 +29,7 @@ func (p *pool) quarantine(f *Finding) *Finding {
 	switch {
 	case !p.complete():
 		return f.withhold("some of the pool's MachineConfigs are missing")
-	case culprit == nil && slices.Contains(p.absent, f.Culprits[0]):
+	case culprit == nil && slices.Contains(p.absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
 		return p.awaitingRender()
 	case culprit == nil:
 		return f.withhold("%s has been deleted", f.Culprits[0])

@@ -51,7 +51,11 @@ func entriesOf(ignition *ign3.Config, redacted bool) []cluster.Entry {
 		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(false)})
 	}
 	// The copy drops the spare capacity, which hundreds of digests would otherwise hold on to.
-	return slices.Clone(mergeEntries(entries))
+	entries = slices.Clone(mergeEntries(entries))
+	for i := range entries {
+		entries[i].Key = shared(entries[i].Key)
+	}
+	return entries
 }
 
 func fileEntry(file ign3.File, redacted bool) cluster.Entry {

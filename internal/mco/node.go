@@ -2,7 +2,6 @@ package mco
 
 import (
 	"bytes"
-	"maps"
 	"strings"
 	"time"
 
@@ -23,12 +22,12 @@ const (
 
 // ReadNode projects a Node.
 func ReadNode(node *corev1.Node) *cluster.Node {
-	annotation := func(key string) string { return Sanitize(node.Annotations[key], maxName) }
+	annotation := func(key string) string { return shared(Sanitize(node.Annotations[key], maxName)) }
 	n := &cluster.Node{
 		Name:             node.Name,
 		UID:              node.UID,
 		ResourceVersion:  node.ResourceVersion,
-		Labels:           maps.Clone(node.Labels),
+		Labels:           sharedLabels(node.Labels),
 		Created:          node.CreationTimestamp.UTC(),
 		Deleting:         node.DeletionTimestamp != nil,
 		CurrentConfig:    annotation(CurrentConfigAnnotation),

@@ -90,7 +90,7 @@ var families = []struct {
 		`failed to get booted deployment`, `not currently booted in a deployment`, `rpm-ostree status`)},
 	{ReasonImageMismatch, anyOf(`expected target osimageurl`)},
 	{ReasonKernelArguments, anyOf(`missing expected kernel arguments`)},
-	{ReasonOSUpdate, anyOf(`failed to update os`, `failed to run pivot`, `rpm-ostree`, `rolling back (changes to os|kernel arguments)`,
+	{ReasonOSUpdate, anyOf(`failed to update os`, `failed to run pivot`, `(^|[^/\w-])rpm-ostree($|[^\w.-])`, `rolling back (changes to os|kernel arguments)`,
 		`error running (podman|skopeo|bootc|ostree|nice|ionice|oc) `, `failed to run command (nice|oc|podman)`, `skopeo inspect failed`,
 		`error pulling (extensions )?image`, `(pending|staged) deployment`, `(source|target) os: `, `packages for extensions`)},
 	// The host is at fault here, or its state is unknown, whatever the daemon was doing.

@@ -3,8 +3,11 @@ package mco
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 const (
@@ -15,12 +18,12 @@ const (
 var (
 	terminalEscape = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)?)`)
 	// contentStart matches where an error starts to quote a config: an Ignition report, a data URL, JSON or a Go value, a diff or a key.
-	contentStart = regexp.MustCompile(`Report:|config found:|, config: |\bdata:[^\s,]*,|&?\{\s*[\\"{]|&[\w.]*\{|\bdiff\b[^\n:]{0,20}:|-----BEGIN|invalid unit content:`)
+	contentStart = regexp.MustCompile(`Report:|\(-want \+got\)|config found:|, config: |\bData: |\bdata:[^\s,]*,|&?\{\s*[\\"{]|&[\w.]*\{|\bdiff\b[^\n:]{0,20}:|-----BEGIN|invalid unit content:`)
 	quotedText   = regexp.MustCompile(`"(\\.|[^"\\])*("|$)|\B'[^']*'\B|` + "`[^`]*`")
 	// harmless matches what errors quote that is no content: a path, an address, an image, a unit or a rendered config.
 	harmless = regexp.MustCompile(`^.(/[\w./@+-]*|rendered-[\w.-]+|[\w@.-]+\.(service|socket|timer|mount|target|path)|(\w+://)?[\w-]+(\.[\w-]+)+(:\d+)?/[\w./:@-]*).$`)
-	// credential matches a password in a URL, a password hash and a long run of base64.
-	credential = regexp.MustCompile(`[^\s/:@]+:[^\s/@]+@|\$\w{1,2}\$\S+|[A-Za-z0-9+]{40,}=*`)
+	// credential matches a password in a URL, a kernel argument, a password hash and a long run of base64.
+	credential = regexp.MustCompile(`[^\s/:@]+:[^\s/@]+@|--(append|delete|replace)[\w-]*=\S+|\$\w{1,2}\$\S+|[A-Za-z0-9+]{40,}=*`)
 	hexDigest  = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
@@ -73,4 +76,37 @@ func Excerpt(message string) string {
 		return withheld
 	})
 	return Sanitize(message, limit)
+}
+
+// sharedText holds one copy of the strings that thousands of objects repeat: paths, labels and config names.
+// Package unique would not do, since it forgets a string once nothing holds its handle.
+var sharedText = struct {
+	sync.Mutex
+	known map[string]string
+}{known: map[string]string{}}
+
+// shared returns an equal string that other callers have too. The table starts afresh when it is full.
+func shared(text string) string {
+	const maxShared = 4096
+	sharedText.Lock()
+	defer sharedText.Unlock()
+	if known, found := sharedText.known[text]; found {
+		return known
+	}
+	if len(sharedText.known) >= maxShared {
+		clear(sharedText.known)
+	}
+	sharedText.known[text] = text
+	return text
+}
+
+func sharedLabels(given map[string]string) labels.Set {
+	if given == nil {
+		return nil
+	}
+	set := make(labels.Set, len(given))
+	for key, value := range given {
+		set[shared(key)] = shared(value)
+	}
+	return set
 }

@@ -117,7 +117,7 @@ func (j *Judge) approved(c Case) Decision {
 // calm asks when so much of a pool is stuck that the cause may be one that we do not see.
 func (j *Judge) calm(c Case) Decision {
 	pool := c.Finding.Pool
-	threshold := max(share(j.Coverage[pool].StormThreshold, len(j.members.Nodes(pool))), stormFloor)
+	threshold := max(share(j.Coverage[pool].StormThreshold, len(j.Members.Nodes(pool))), stormFloor)
 	if c.Plan.Disruptive && j.stuck[pool] > threshold && !c.Repair.Approved() {
 		return ask(v1alpha1.ReasonStorm, "More than %d nodes of pool %s are stuck, so disruptive repairs need approval.", threshold, pool)
 	}

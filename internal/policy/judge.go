@@ -9,7 +9,6 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/lease"
-	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/plan"
 )
 
@@ -17,9 +16,9 @@ import (
 type Situation struct {
 	*cluster.Snapshot
 	Coverage Coverage
-	Findings []diagnosis.Finding
-	Repairs  []*v1alpha1.MCRepair
-	Leases   map[string]lease.Lease
+	diagnosis.Report
+	Repairs []*v1alpha1.MCRepair
+	Leases  map[string]lease.Lease
 	// Holder is the identity under which we hold Leases.
 	Holder string
 }
@@ -57,7 +56,6 @@ func (d Decision) until(at time.Time) Decision {
 // Judge decides on the repairs in one situation. It is not safe for concurrent use.
 type Judge struct {
 	Situation
-	members  mco.Membership
 	findings map[v1alpha1.Subject]*diagnosis.Finding
 	// history has the repairs that have started, by subject, and active those that are in progress.
 	history map[v1alpha1.Subject][]*v1alpha1.MCRepair
@@ -70,7 +68,7 @@ type Judge struct {
 // NewJudge indexes a situation.
 func NewJudge(s Situation) *Judge {
 	j := &Judge{
-		Situation: s, members: mco.Assign(s.Snapshot), findings: make(map[v1alpha1.Subject]*diagnosis.Finding, len(s.Findings)),
+		Situation: s, findings: make(map[v1alpha1.Subject]*diagnosis.Finding, len(s.Findings)),
 		history: map[v1alpha1.Subject][]*v1alpha1.MCRepair{}, active: map[v1alpha1.Subject]*v1alpha1.MCRepair{},
 		stuck: map[string]int{}, out: map[string]map[string]bool{},
 	}
@@ -106,7 +104,7 @@ func (j *Judge) Note(r *v1alpha1.MCRepair) {
 func (j *Judge) Finding(subject v1alpha1.Subject) *diagnosis.Finding { return j.findings[subject] }
 
 // PoolOf returns the pool that manages a node, or nil.
-func (j *Judge) PoolOf(node string) *cluster.Pool { return j.members.PoolOf(node) }
+func (j *Judge) PoolOf(node string) *cluster.Pool { return j.Members.PoolOf(node) }
 
 // Case is a repair, with the finding and the plan as they are now.
 type Case struct {

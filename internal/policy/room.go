@@ -81,7 +81,7 @@ func (j *Judge) aloneInItsPools(c Case) Decision {
 
 func (j *Judge) withinConcurrency(c Case) Decision {
 	pool := c.Finding.Pool
-	limit := max(share(j.Coverage[pool].MaxConcurrent, len(j.members.Nodes(pool))), 1)
+	limit := max(share(j.Coverage[pool].MaxConcurrent, len(j.Members.Nodes(pool))), 1)
 	running := j.others(c, func(r *v1alpha1.MCRepair) bool {
 		return r.Status.Finding.Subject.Kind == v1alpha1.SubjectNode && r.Status.Finding.Pool == pool && disruptive(r)
 	})
@@ -98,7 +98,7 @@ func (j *Judge) withinBudget(c Case) Decision {
 	if node.Cordoned {
 		return Decision{}
 	}
-	nodes := j.members.Nodes(pool.Name)
+	nodes := j.Members.Nodes(pool.Name)
 	if j.out[pool.Name] == nil {
 		j.out[pool.Name] = map[string]bool{}
 		for _, n := range nodes {
@@ -163,7 +163,7 @@ func (j *Judge) controlPlaneSafe(c Case) Decision {
 }
 
 func (j *Judge) inControlPlane(n *cluster.Node) bool {
-	pool := j.members.PoolOf(n.Name)
+	pool := j.Members.PoolOf(n.Name)
 	return mco.IsControlPlane(n) || pool != nil && pool.Name == mco.MasterPool
 }
 

@@ -25,7 +25,7 @@ func (e *Engine) NewWorld(ctx context.Context, s *cluster.Snapshot, reader clien
 		return nil, fmt.Errorf("listing agent pods: %w", err)
 	}
 	return &World{
-		Situation: policy.Situation{Snapshot: s, Findings: diagnosis.Diagnose(s).Findings, Leases: leases, Holder: e.Keeper.Holder},
+		Situation: policy.Situation{Snapshot: s, Report: diagnosis.Diagnose(s), Leases: leases, Holder: e.Keeper.Holder},
 		AgentPods: pods.Items,
 	}, nil
 }

@@ -19,6 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -168,23 +169,28 @@ const drift = `content mismatch for file "/etc/chrony.conf"`
 
 // follow returns a function that waits until so many more repairs have reached a phase.
 func (c *cluster) follow() (await func(v1alpha1.Phase, int), stop func()) {
-	events, err := c.Client.Watch(c.b.Context(), &v1alpha1.MCRepairList{})
-	c.must(err)
+	var events watch.Interface
+	connect := func() {
+		var err error
+		events, err = c.Client.Watch(c.b.Context(), &v1alpha1.MCRepairList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+		c.must(err)
+	}
+	connect()
 	seen := map[string]bool{}
 	return func(phase v1alpha1.Phase, count int) {
 		for count > 0 {
 			select {
 			case event := <-events.ResultChan():
-				r, isRepair := event.Object.(*v1alpha1.MCRepair)
-				c.Expect(isRepair).To(BeTrue(), "the watch has ended")
-				if key := r.Name + string(phase); r.Status.Phase == phase && !seen[key] {
+				if r, isRepair := event.Object.(*v1alpha1.MCRepair); !isRepair {
+					connect() // the server drops a watch that falls behind
+				} else if key := r.Name + string(phase); r.Status.Phase == phase && !seen[key] {
 					seen[key], count = true, count-1
 				}
 			case <-time.After(time.Minute):
 				c.b.Fatalf("%d repairs never became %s", count, phase)
 			}
 		}
-	}, events.Stop
+	}, func() { events.Stop() }
 }
 
 // measureLatency runs from before the node is patched until a watch delivers its MCRepair with the finding in it.

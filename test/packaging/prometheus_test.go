@@ -178,6 +178,7 @@ func TestPrometheusScrapesAndAlerts(t *testing.T) {
 	r.Eventually(p.query).WithArguments("up == 1").Should(HaveLen(1))
 
 	expectRefusal(r, process.MetricsAddress, certificate, "", http.StatusUnauthorized)
+	expectRefusal(r, process.MetricsAddress, certificate, "not-a-token", http.StatusUnauthorized)
 	other, err := r.ServiceAccountConfig(t.Context(), manager.Namespace, "mcremediation-agent")
 	r.Must(err)
 	expectRefusal(r, process.MetricsAddress, certificate, other.BearerToken, http.StatusForbidden)

@@ -16,6 +16,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -126,8 +127,10 @@ func (c *Cluster) Failure() error {
 }
 
 func (c *Cluster) watch(ctx context.Context, list client.ObjectList) {
+	// Otherwise the server waits for its cache to catch up, which for a quiet resource on this etcd it never does.
+	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		events, err := c.env.Client.Watch(ctx, list)
+		events, err := c.env.Client.Watch(ctx, list, fromCache)
 		if err != nil {
 			return // the Machine API is optional
 		}
