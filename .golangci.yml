@@ -35,6 +35,10 @@ linters:
       # Tables make tests long without making them hard to follow.
       - path: _test\.go
         linters: [funlen]
+      # Gomega's matchers are made to be read without a prefix.
+      - path: _test\.go
+        linters: [revive]
+        text: dot-imports
 formatters:
   enable:
     - gofmt

@@ -14,6 +14,8 @@ import (
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 
 // Dashboard shows what is stuck, why and since when, what waits for approval, and how long repairs take.
+//
+//nolint:staticcheck // only the newest Grafana loads the schema that replaces this one
 func Dashboard() (dashboard.Dashboard, error) {
 	const duration = "mcremediation_repair_duration_seconds_bucket{SCOPE,result=\"Succeeded\"}"
 	return dashboard.NewDashboardBuilder("MCRemediation").Uid(name).Tags([]string{name, "openshift"}).

@@ -67,28 +67,28 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	if image == "" {
 		image = manual.InstalledImage(ctx, api)
 	}
-	session := manual.New(api, reader, image, c.showProgress)
-	session.BesideOperator = c.besideOperator
-	if err := session.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, manual.ErrOperatorRunning)) {
+	repairer := manual.New(api, reader, image, c.showProgress)
+	repairer.BesideOperator = c.besideOperator
+	if err := repairer.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, manual.ErrOperatorRunning)) {
 		return err
 	} else if err != nil {
 		c.warn(err.Error())
 	}
 	defer func() {
-		if closeErr := session.Close(ctx); closeErr != nil {
+		if closeErr := repairer.Close(ctx); closeErr != nil {
 			c.warn("could not clean up; oc mcr status lists what is left: " + closeErr.Error())
 		}
 	}()
 	// One repair can uncover the next: a quarantine leaves a stale target.
 	for round := 0; ; round++ {
-		if again, err := c.round(ctx, session, round == 0); !again {
+		if again, err := c.round(ctx, repairer, round == 0); !again {
 			return err
 		}
 	}
 }
 
-func (c *repairCommand) round(ctx context.Context, session *manual.Session, first bool) (again bool, err error) {
-	proposals, err := session.Propose(ctx)
+func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, first bool) (again bool, err error) {
+	proposals, err := repairer.Propose(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -110,7 +110,7 @@ func (c *repairCommand) round(ctx context.Context, session *manual.Session, firs
 	if err := c.confirm.ask(ctx, c.app, "Carry out "+words.Count(len(planned), "plan")+"?"); err != nil {
 		return false, err
 	}
-	err = session.Run(ctx, planned)
+	err = repairer.Run(ctx, planned)
 	return err == nil, err
 }
 

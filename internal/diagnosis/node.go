@@ -66,11 +66,17 @@ func recovering(summary string) *Finding {
 
 // retargeted is for a node whose error in an update was not put down to the target that it now wants.
 func (p *pool) retargeted(n *cluster.Node, r mco.Reason) *Finding {
-	// With nothing to show that it ever wanted another config, an error that names none may well be current.
-	if r.Config == "" && !n.UpdatePending() && !n.Cordoned && !p.anotherRender(func(c *cluster.Config) bool { return c.Name != n.CurrentConfig }) {
+	if r.Config != "" && p.Configs[r.Config] == nil && !p.Live || r.Config == "" && !n.UpdatePending() && !p.mayHaveTurnedBack(n) {
 		return byReason(r, n.Reason).advise(daemonLogAdvice)
 	}
 	return recovering("The node has been given a config without the fault.")
+}
+
+// mayHaveTurnedBack reports whether there is a config that a node with no update pending could have failed on.
+// If there is none, its error may well be current.
+func (p *pool) mayHaveTurnedBack(n *cluster.Node) bool {
+	drainedFor := mco.DrainedFor(n)
+	return drainedFor != "" && drainedFor != n.DesiredConfig || p.anotherRender(func(c *cluster.Config) bool { return c.Name != n.CurrentConfig })
 }
 
 // guardNode withholds a plan that would be wrong for this node.

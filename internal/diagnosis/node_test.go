@@ -140,6 +140,9 @@ func TestStalled(t *testing.T) {
 
 func TestWhatIsNotUnderstoodIsNeitherDroppedNorGuessed(t *testing.T) {
 	newWorld(t, v420).fail("exit status 1").expect("worker-0 Unknown [] []")
+	cordoned := func() *world { return newWorld(t, v410).with(func(w *world) { w.node.Cordoned = true }) }
+	cordoned().fail(missingUnit).expect("worker-0 ApplyFailed [] []")
+	cordoned().fail("failed to run pivot: exit status 1").expect("worker-0 OSUpdateFailed [] []")
 	newWorld(t, v420).fail("").expect("worker-0 Unknown [] []")
 	newWorld(t, v420).apply(motd()).drain().fail("daemon could not write systemd unit: no space left on device").expect("worker-0 Unknown [] []")
 	newWorld(t, v420).with(func(w *world) { w.pool.Conditions["ImageBuildDegraded"] = cluster.Condition{True: true} }).expect("worker Unknown [] []")

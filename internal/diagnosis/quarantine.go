@@ -19,7 +19,7 @@ func (p *pool) quarantine(f *Finding) *Finding {
 	}
 	for _, name := range f.Culprits {
 		if c := p.Configs[name]; c != nil && c.Owner != "" {
-			f.advise("%s is managed by %s: make the change there.", name, c.Owner)
+			f.advise("%s is managed by %s: commit its correction or its removal there.", name, c.Owner)
 		}
 	}
 	if len(f.Culprits) != 1 {

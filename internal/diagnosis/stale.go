@@ -80,7 +80,8 @@ func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
 		return p.osUpdateFailed(n, r)
 	}
 	abandonedImage := r.Image != "" && p.anotherRender(func(c *cluster.Config) bool { return c.OSImageURL == r.Image && c.Name != n.CurrentConfig })
-	if drainedFor := mco.DrainedFor(n); abandonedImage || drainedFor != "" && drainedFor != n.DesiredConfig || n.Cordoned && !n.UpdatePending() {
+	turnedBack := n.Cordoned && !n.UpdatePending() && p.mayHaveTurnedBack(n)
+	if drainedFor := mco.DrainedFor(n); abandonedImage || turnedBack || drainedFor != "" && drainedFor != n.DesiredConfig {
 		return recovering("The node has been given a config without the OS change that failed.")
 	}
 	return p.osUpdateFailed(n, r)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -179,8 +180,8 @@ func keep[O any, P interface {
 	c.saw(object.GetCreationTimestamp().Time)
 	found := copyOf[T]{value: project(object), size: len(o.JSON)}
 	found.version, _ = strconv.ParseUint(object.GetResourceVersion(), 10, 64) // 0 loses to any other
-	if config, isConfig := any(found.value).(*cluster.Config); isConfig && config != nil && (config.Redacted || config.Stripped) {
-		found.size = 0
+	if bytes.Contains(o.JSON, []byte(`"_REDACTED"`)) {
+		found.size = 0 // a redaction can be longer than what it hides
 	}
 	key := object.GetNamespace() + "/" + object.GetName()
 	c.Lock()
@@ -207,16 +208,14 @@ func (c *collector) readPool(pool *mcfgv1.MachineConfigPool) *reportingPool {
 	return &reportingPool{pool: mco.ReadPool(pool), reported: mco.ReportedNodes(pool)}
 }
 
-// readConfig drops a config that has lost its spec: it would read as one with FIPS off and no files.
+// readConfig drops a rendered config that has lost its spec: it would read as one with FIPS off and no files.
 func (c *collector) readConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 	digest := mco.ReadConfig(config)
-	if spec := &config.Spec; len(spec.Config.Raw) == 0 && !spec.FIPS && spec.OSImageURL+spec.KernelType == "" && len(spec.KernelArguments)+len(spec.Extensions) == 0 {
-		if digest.Rendered {
-			c.Lock()
-			defer c.Unlock()
-			c.hollow = true
-			return nil
-		}
+	if !digest.Rendered || !reflect.ValueOf(config.Spec).IsZero() {
+		return digest
 	}
-	return digest
+	c.Lock()
+	defer c.Unlock()
+	c.hollow = true
+	return nil
 }

@@ -30,8 +30,8 @@ const (
 	maxOutage = 30 * time.Minute
 )
 
-// Session is one use of oc mcr repair.
-type Session struct {
+// Repairer is one use of oc mcr repair.
+type Repairer struct {
 	client  client.Client
 	reader  *live.Reader
 	engine  *repair.Engine
@@ -54,8 +54,8 @@ type Proposal struct {
 	Obstacle policy.Decision
 }
 
-// New returns a session. changed is told of each repair's progress, and may be called concurrently.
-func New(c client.Client, reader *live.Reader, agentImage string, changed func(before, after *v1alpha1.MCRepair)) *Session {
+// New returns a repairer. changed is told of each repair's progress, and may be called concurrently.
+func New(c client.Client, reader *live.Reader, agentImage string, changed func(before, after *v1alpha1.MCRepair)) *Repairer {
 	id := rand.String(5)
 	agents := action.Agents{Client: c, Namespace: "mcremediation-repair-" + id, Image: agentImage}
 	p := policy.Read(&v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "oc mcr repair"}})
@@ -64,13 +64,13 @@ func New(c client.Client, reader *live.Reader, agentImage string, changed func(b
 	for name := range actions {
 		p.Permissions[name] = v1alpha1.PermissionApprove
 	}
-	return &Session{client: c, reader: reader, policy: p, engine: &repair.Engine{
+	return &Repairer{client: c, reader: reader, policy: p, engine: &repair.Engine{
 		Store: memory{}, Actions: actions, Agents: agents, Timeouts: repair.DefaultTimeouts, Changed: changed,
 		Keeper: lease.Keeper{Client: c, Holder: lease.CLIHolder + "-" + id},
 	}}
 }
 
-// memory is the store for repairs that live only in the Session.
+// memory is the store for repairs that live only in the Repairer.
 type memory struct{}
 
 func (memory) Create(_ context.Context, r *v1alpha1.MCRepair) error {
@@ -80,7 +80,7 @@ func (memory) Create(_ context.Context, r *v1alpha1.MCRepair) error {
 func (memory) SaveStatus(context.Context, *v1alpha1.MCRepair) error { return nil }
 func (memory) Delete(context.Context, *v1alpha1.MCRepair) error     { return nil }
 
-func (s *Session) read(ctx context.Context) error {
+func (s *Repairer) read(ctx context.Context) error {
 	known := &repair.World{}
 	if s.world != nil {
 		known = s.world
@@ -99,7 +99,7 @@ func (s *Session) read(ctx context.Context) error {
 }
 
 // Propose reads the cluster, and changes nothing.
-func (s *Session) Propose(ctx context.Context) ([]Proposal, error) {
+func (s *Repairer) Propose(ctx context.Context) ([]Proposal, error) {
 	if err := s.read(ctx); err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (s *Session) Propose(ctx context.Context) ([]Proposal, error) {
 var ErrOperatorRunning = errors.New("an operator is running")
 
 // CheckAlone returns ErrOperatorRunning while an operator holds its leader Lease.
-func (s *Session) CheckAlone(ctx context.Context) error {
+func (s *Repairer) CheckAlone(ctx context.Context) error {
 	namespace, err := lease.Leader(ctx, s.client, s.reader.Clock.Now())
 	if namespace == "" || s.BesideOperator {
 		return err
@@ -141,7 +141,7 @@ func (s *Session) CheckAlone(ctx context.Context) error {
 }
 
 // Run carries out the plans, for as long as any can get on. A plan that changes meanwhile is not started.
-func (s *Session) Run(ctx context.Context, proposals []Proposal) error {
+func (s *Repairer) Run(ctx context.Context, proposals []Proposal) error {
 	approved := map[v1alpha1.Subject]*v1alpha1.Plan{}
 	for _, proposal := range proposals {
 		approved[proposal.Finding.Subject] = proposal.Plan
@@ -170,7 +170,7 @@ func (s *Session) Run(ctx context.Context, proposals []Proposal) error {
 }
 
 // pass reports whether another would get any further.
-func (s *Session) pass(ctx context.Context, approved map[v1alpha1.Subject]*v1alpha1.Plan) (busy bool, err error) {
+func (s *Repairer) pass(ctx context.Context, approved map[v1alpha1.Subject]*v1alpha1.Plan) (busy bool, err error) {
 	if err := errors.Join(s.CheckAlone(ctx), s.read(ctx)); err != nil {
 		return false, err
 	}
@@ -196,9 +196,9 @@ func waitsForRoom(r *v1alpha1.MCRepair) bool {
 	return r.Approved() && (r.Status.Reason == v1alpha1.ReasonPoolBudget || r.Status.Reason == v1alpha1.ReasonControlPlane)
 }
 
-// Close stops any agent, and removes what the session has put on the cluster. The Lease of a node that
+// Close stops any agent, and removes what the repairer has put on the cluster. The Lease of a node that
 // is still being disrupted stays until it expires.
-func (s *Session) Close(ctx context.Context) error {
+func (s *Repairer) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	var errs []error

@@ -40,7 +40,7 @@ func usesAgent(step v1alpha1.Step) bool {
 }
 
 // prepare gives the agent a namespace of its own, as oc debug does, if any plan may need it.
-func (s *Session) prepare(ctx context.Context, proposals []Proposal) error {
+func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
 	needed := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.Steps, usesAgent) })
 	possible := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.FollowUps, usesAgent) })
 	agents := s.engine.Agents
@@ -77,7 +77,7 @@ func (s *Session) prepare(ctx context.Context, proposals []Proposal) error {
 	return nil
 }
 
-func (s *Session) removeNamespace(ctx context.Context) error {
+func (s *Repairer) removeNamespace(ctx context.Context) error {
 	if !s.prepared {
 		return nil
 	}

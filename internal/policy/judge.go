@@ -127,11 +127,10 @@ func (j *Judge) Start(c Case) Decision {
 // Continue decides whether a repair that has started may take its next step. Once it has changed
 // something, the end of a maintenance window does not leave it half done.
 func (j *Judge) Continue(c Case) Decision {
-	gates := []gate{(*Judge).inForce, (*Judge).permitted, (*Judge).approved, (*Judge).windowOpen, (*Judge).hasRoom}
 	if Applied(c.Repair) && c.Repair.Status.Phase.InProgress() {
-		gates = slices.Delete(gates, 3, 4)
+		return j.pass(c, (*Judge).inForce, (*Judge).permitted, (*Judge).approved, (*Judge).hasRoom)
 	}
-	return j.pass(c, gates...)
+	return j.pass(c, (*Judge).inForce, (*Judge).permitted, (*Judge).approved, (*Judge).windowOpen, (*Judge).hasRoom)
 }
 
 func (j *Judge) pass(c Case, gates ...gate) Decision {

@@ -29,7 +29,7 @@ type facts struct {
 	maxUnavailable, maxConcurrent                         int32
 }
 
-// allowed is the design's rule, written out apart from the gates.
+// allowed is the rule of docs/policy.md, written out apart from the gates.
 func (f facts) allowed() bool {
 	consent := !f.observe && !f.paused && !f.never && !f.rejected && (f.approved || !f.needsApproval && !f.poolPaused && !f.storm)
 	timely := !f.inGrace && (!f.spent || f.retry) && (!f.closedWindow || f.skipWindow && f.approved)
@@ -91,7 +91,7 @@ func (f facts) situation() policy.Situation {
 	return s
 }
 
-func TestGatesAllowJustWhatTheDesignDoes(t *testing.T) {
+func TestGatesAllowJustWhatTheRulesDo(t *testing.T) {
 	g, random := NewWithT(t), rand.New(rand.NewPCG(1, 2))
 	rare, even := func() bool { return random.IntN(7) == 0 }, func() bool { return random.IntN(2) == 0 }
 	reasons := map[v1alpha1.Reason]bool{}

@@ -43,7 +43,7 @@ func (p *pass) decide(r *v1alpha1.MCRepair, f *diagnosis.Finding) policy.Decisio
 	if f.Cause != v1alpha1.CauseRecovering || status.Finding.Cause == "" {
 		since := status.Finding.Since
 		sameCause := status.Finding.Cause == f.Cause
-		status.Finding = *f.Finding.DeepCopy()
+		status.Finding = *f.DeepCopy()
 		if sameCause {
 			status.Finding.Since = since
 		}

@@ -54,7 +54,7 @@ func TestOperatorAndCLIAgreeAndKeepSecrets(t *testing.T) {
 	secret := sim.File("50-pull-secret", "worker", "/var/lib/kubelet/config.json", invariants.Secret)
 	r := start(t, v410, withFIPS(masters), sim.Pool{Name: "worker", Nodes: 2, Configs: []*mcfgv1.MachineConfig{secret}},
 		sim.Pool{Name: "edge", Nodes: 1}, sim.Pool{Name: "batch", Nodes: 1}, sim.Pool{Name: "typo", Nodes: 1})
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.Must(r.Sim.Disk("worker-1").Write("/var/lib/kubelet/config.json", nil))
 	r.AwaitFailed("worker-1", "config.json")
 	r.Clash("edge", v410)

@@ -15,8 +15,8 @@ import (
 )
 
 // addRealtime is Bugzilla 2096496.
-func addRealtime(r *rig.Rig, name, pool string) {
-	r.Create(sim.Realtime(name, pool))
+func addRealtime(r *rig.Rig, pool string) {
+	r.Create(sim.Realtime("50-realtime-kernel", pool))
 	r.AwaitFailed(pool+"-0", "refusing to modify FIPS")
 }
 
@@ -33,7 +33,7 @@ func expectFIPSRecovery(r *rig.Rig, pool, dummy, culprit string) {
 
 func TestFIPSLostToRealtime(t *testing.T) {
 	r := start(t, v410, withFIPS(masters))
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.StartOperator()
 
 	// With no policy it only diagnoses.
@@ -81,7 +81,7 @@ func TestFIPSOnKubernetes123(t *testing.T) {
 
 func TestFIPSNodeIsRetargetedIfTheMCODoesNot(t *testing.T) {
 	r := start(t, v410, withFIPS(masters))
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.Sim.StopNodeController(true)
 	r.StartOperator()
 	r.Policy()
@@ -137,7 +137,7 @@ func TestRealtimeConfigThatSortsEarlyInAPausedPool(t *testing.T) {
 
 func TestFIPSInACustomPool(t *testing.T) {
 	r := start(t, v410, withFIPS(workers(1)), sim.Pool{Name: "rt", Nodes: 2, InheritsWorker: true})
-	addRealtime(r, "50-realtime-kernel", "rt")
+	addRealtime(r, "rt")
 	r.StartOperator()
 	r.Policy()
 	expectFIPSRecovery(r, "rt", "01-fips-rt", "50-realtime-kernel")
@@ -148,7 +148,7 @@ func TestFIPSInACustomPool(t *testing.T) {
 func TestFIPSOnASingleNodeWaitsForItsWindow(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: v410, SingleNode: true}, withFIPS(sim.Pool{Name: "master", Nodes: 1}))
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.Sim.StopNodeController(true)
 	r.StartOperator()
 	r.Policy(windowIn(r, 20*time.Minute))

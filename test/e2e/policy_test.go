@@ -17,7 +17,7 @@ import (
 
 func TestObserveModePlansAndChangesNothing(t *testing.T) {
 	r := start(t, v410, withFIPS(masters), workers(2))
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.StaleTarget("worker")
 	r.StartOperator()
 	r.Policy(rig.Automatic, func(s *spec) { s.Mode, s.PreventFIPSLoss = v1alpha1.ModeObserve, true })

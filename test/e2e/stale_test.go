@@ -85,7 +85,7 @@ func TestStaleTargetInAPausedPool(t *testing.T) {
 
 func TestRestartBetweenSteps(t *testing.T) {
 	r := start(t, v410, withFIPS(masters))
-	addRealtime(r, "50-realtime-kernel", "master")
+	addRealtime(r, "master")
 	r.Sim.StopNodeController(true)
 	r.Sim.SetFaults("master-0", sim.Faults{DaemonDown: true})
 	r.Policy()

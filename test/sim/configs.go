@@ -14,8 +14,10 @@ import (
 const (
 	// CrioDropin is the file that Bugzilla 1764116 declares again, as a drop-in.
 	CrioDropin = "/etc/systemd/system/crio.service.d/10-default-env.conf"
-	// Chrony is an ordinary file, and ChronyContents what it holds.
-	Chrony, ChronyContents = "/etc/chrony.conf", "pool time.example iburst\n"
+	// Chrony is an ordinary file.
+	Chrony = "/etc/chrony.conf"
+	// ChronyContents is what it holds.
+	ChronyContents = "pool time.example iburst\n"
 )
 
 // Config returns a MachineConfig for a role, with the given members in its Ignition section.

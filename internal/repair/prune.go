@@ -1,0 +1,46 @@
+package repair
+
+import (
+	"context"
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/policy"
+)
+
+// prune deletes the oldest finished repairs beyond each policy's historyLimit, unless they still matter.
+func (p *pass) prune() {
+	open, finished := map[v1alpha1.Subject]bool{}, map[string][]*v1alpha1.MCRepair{}
+	for _, r := range p.Repairs {
+		if r.Status.Phase.Finished() && r.Status.FinishedAt != nil {
+			finished[r.Status.Policy] = append(finished[r.Status.Policy], r)
+		} else {
+			open[r.Status.Finding.Subject] = true
+		}
+	}
+	limits := map[string]int{}
+	for _, claim := range p.Coverage {
+		limits[claim.Name] = claim.HistoryLimit
+	}
+	for name, repairs := range finished {
+		limit, known := limits[name]
+		if !known {
+			limit = policy.DefaultHistoryLimit
+		}
+		slices.SortFunc(repairs, func(a, b *v1alpha1.MCRepair) int { return a.Status.FinishedAt.Compare(b.Status.FinishedAt.Time) })
+		for _, r := range repairs[:max(len(repairs)-limit, 0)] {
+			if !open[r.Status.Finding.Subject] && !p.stillMatters(r) {
+				p.writes = append(p.writes, func(ctx context.Context) error { return p.Store.Delete(ctx, r) })
+			}
+		}
+	}
+}
+
+// stillMatters reports whether a finished repair counts as an attempt, or has a quarantine or a hold that stands.
+func (p *pass) stillMatters(r *v1alpha1.MCRepair) bool {
+	return policy.CountsAsAttempt(r, p.Now) || slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool {
+		return step.Action == v1alpha1.ActionQuarantineConfig && action.Quarantined(p.Configs[step.Config]) ||
+			step.Action == v1alpha1.ActionHoldControlPlane && p.ControlPlane != nil && p.ControlPlane.Held
+	})
+}
