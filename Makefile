@@ -61,7 +61,7 @@ bench: build ## Measure memory and speed at 200 and 2,000 nodes
 	$(SERVERS); go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench
 
 soak: build ## Run the fault test with SCHEDULES schedules, from SEED
-	$(SERVERS); go test -run TestFaults -timeout 0 -v ./test/faults -schedules $(SCHEDULES) -seed $(SEED)
+	$(SERVERS); go test -run TestFaults -timeout 0 -parallel 4 -v ./test/faults -schedules $(SCHEDULES) -seed $(SEED)
 
 fuzz: ## Fuzz the reason parser and the dump reader, for a minute each
 	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m ./internal/mco

@@ -31,6 +31,20 @@ kubernetes() {
       use "${1%.*}.x" --bin-dir "$tools/envtest" --print path
 }
 
+# This unpacks the packages, with package lists of its own, so it needs no root and starts no service.
+prometheus_from_debian() {
+  local dir="$tools/prometheus-debian"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$dir/lists" -o "Dir::Cache=$dir/cache" -o "APT::Sandbox::User=$(id -un)")
+  if [[ ! -x "$dir/usr/bin/promtool" ]]; then
+    command -v apt-get >/dev/null || return 1
+    mkdir -p "$dir/lists/partial" "$dir/cache"
+    # Some releases have promtool in a package of its own.
+    (cd "$dir" && "${apt[@]}" update && "${apt[@]}" download prometheus && { "${apt[@]}" download promtool 2>/dev/null || true; } &&
+      for package in *.deb; do dpkg-deb -x "$package" .; done) >&2 || return 1
+  fi
+  [[ -x "$dir/usr/bin/promtool" ]] && echo "$dir/usr/bin"
+}
+
 # Prometheus's go.mod keeps go install from building it, so it is built as the dependency of an empty module.
 prometheus_from_source() {
   local module=github.com/prometheus/prometheus dir="$tools/prometheus-source"
@@ -49,7 +63,7 @@ prometheus)
   if command -v prometheus >/dev/null && command -v promtool >/dev/null; then
     dirname "$(command -v promtool)"
   else
-    conda prometheus prometheus=2.34.0 || prometheus_from_source
+    prometheus_from_debian || prometheus_from_source
   fi
   ;;
 golangci-lint) conda golangci-lint-2.12.2 golangci-lint=2.12.2 || gotool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,9 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 				nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", words.Count(len(snapshot.Pools), "pool"), words.Count(len(snapshot.Nodes), "node"))
 				return a.describeFindings(report.Findings, report.Unjudged, nothing)
 			})
+			if err == nil && len(report.Findings) == 0 && len(warnings) > 0 && len(report.Unjudged) > 0 {
+				return errors.New("what could not be read may hide a fault")
+			}
 			return exitFor(report.Findings, err)
 		},
 	}

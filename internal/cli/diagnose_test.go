@@ -94,6 +94,8 @@ func TestCouldNotTell(t *testing.T) {
 	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	run(t, "diagnose", "--from", t.TempDir()).expect(t, 2, "no Node")
+	damagedPool := strings.Replace(readRecording(t, "4.20/dropin-conflict/1-render-refused.json"), `"paused": false`, `"paused": "n/a"`, 1)
+	runWithInput(t, damagedPool, "diagnose", "--from", "-").expect(t, 2, "spec.paused", "may hide a fault")
 	run(t, "diagnose", "--from", "no-such-file").expect(t, 2, "no-such-file")
 	run(t, "diagnose", "must-gather").expect(t, 2, "--from")
 	run(t, "diagnose", "-o", "xml").expect(t, 2, "json or yaml")

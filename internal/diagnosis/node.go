@@ -133,11 +133,11 @@ func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", words.List(pools)).
 			advise("Change the node's labels or the pools' nodeSelectors, so that it matches one custom pool at most, and none if it is a master.")
 	}
+	if !v.Live && (n.CurrentConfig != "" || n.Failed()) {
+		v.cannotJudge("The pools of some nodes: they are missing, so only those nodes' own reasons were read.")
+	}
 	if !n.Failed() {
 		return nil
-	}
-	if !v.Live {
-		v.cannotJudge("Failed nodes whose pool is missing: only their reasons were read.")
 	}
 	return v.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
 }

@@ -139,6 +139,7 @@ func streams() files {
 		"bom-crlf.yaml":   slices.Concat([]byte("\ufeff"), crlf),
 		"powershell.yaml": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(crlf)),
 		"utf16be.json":    must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().Bytes(recording)),
+		"fenced.json":     slices.Concat([]byte("```json\n"), recording, []byte("\n```\n")),
 		"twice.yaml":      slices.Concat(asYAML, []byte("---\n"), asYAML),
 		"list.yaml.gz":    gz(asYAML),
 		"a.tar":           mustGather().tar(), "a.tar.gz": gz(mustGather().tar()), "a.zip": mustGather().zip(),

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -9,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
+
+var codeFence = regexp.MustCompile("(?m)^```.*$")
 
 // Text returns a file as UTF-8 with Unix line ends and no byte-order mark, however it was saved.
 func Text(data []byte) []byte {
@@ -22,6 +25,9 @@ func Text(data []byte) []byte {
 		if bytes.Contains(data, []byte(swap[0])) {
 			data = bytes.ReplaceAll(data, []byte(swap[0]), []byte(swap[1]))
 		}
+	}
+	if bytes.HasPrefix(data, []byte("```")) { // copied from a ticket
+		data = codeFence.ReplaceAll(data, nil)
 	}
 	return bytes.TrimRight(data, "\x1a")
 }
