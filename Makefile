@@ -64,8 +64,8 @@ soak: build ## Run the fault test with SCHEDULES schedules, from SEED
 	$(SERVERS); go test -run TestFaults -timeout 0 -parallel 4 -v ./test/faults -schedules $(SCHEDULES) -seed $(SEED)
 
 fuzz: ## Fuzz the reason parser and the dump reader, for a minute each
-	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m ./internal/mco
-	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m ./internal/dump
+	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m -fuzzminimizetime 20x ./internal/mco
+	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 20x ./internal/dump
 
 dist: ## Write the CLI's archives, install.yaml and their checksums into dist/
 	rm -rf dist
