@@ -32,13 +32,23 @@ func Quarantined(config *cluster.Config) bool {
 }
 
 func (quarantineConfig) Begun(_ context.Context, req Request) (bool, error) {
-	return Quarantined(req.Snapshot.Configs[req.Config]), nil
+	config := req.Snapshot.Configs[req.Config]
+	return Quarantined(config) || config == nil && len(stillMerging(req)) > 0, nil
+}
+
+// stillMerging returns those of the step's pools whose target was rendered with the config.
+func stillMerging(req Request) []string {
+	return slices.DeleteFunc(slices.Clone(req.Pools), func(name string) bool {
+		pool := req.Snapshot.Pools[name]
+		return pool == nil || !slices.Contains(pool.Target.Sources, req.Config)
+	})
 }
 
 func (a quarantineConfig) Apply(ctx context.Context, req Request) error {
 	config := req.Snapshot.Configs[req.Config]
 	if config == nil {
-		return outdatedf("%s has been deleted.", req.Config)
+		// If it was deleted after it had lost its labels, the MCO took no notice of that either.
+		return a.touch(ctx, stillMerging(req), req.ID)
 	}
 	if !Quarantined(config) {
 		if err := a.removeLabels(ctx, config, req.Labels); err != nil {
@@ -67,12 +77,19 @@ func (a quarantineConfig) removeLabels(ctx context.Context, config *cluster.Conf
 // requestRender touches the pools that select a config with both sets of labels, since the MCO does not
 // render a pool again when only a config's labels change.
 func (a quarantineConfig) requestRender(ctx context.Context, s *cluster.Snapshot, kept, taken labels.Set, token string) error {
-	patch := metadataPatch{Annotations: map[string]*string{v1alpha1.RenderRequestAnnotation: &token}}
+	var pools []string
 	for _, pool := range s.SortedPools() {
-		if !pool.ConfigSelector.Matches(labels.Merge(kept, taken)) {
-			continue
+		if pool.ConfigSelector.Matches(labels.Merge(kept, taken)) {
+			pools = append(pools, pool.Name)
 		}
-		if err := patch.applyTo(ctx, a.client, pool.Name, &mcfgv1.MachineConfigPool{}); client.IgnoreNotFound(err) != nil {
+	}
+	return a.touch(ctx, pools, token)
+}
+
+func (a quarantineConfig) touch(ctx context.Context, pools []string, token string) error {
+	patch := metadataPatch{Annotations: map[string]*string{v1alpha1.RenderRequestAnnotation: &token}}
+	for _, name := range pools {
+		if err := patch.applyTo(ctx, a.client, name, &mcfgv1.MachineConfigPool{}); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}
@@ -81,10 +98,8 @@ func (a quarantineConfig) requestRender(ctx context.Context, s *cluster.Snapshot
 
 func (quarantineConfig) Check(_ context.Context, req Request) (Progress, error) {
 	done := fmt.Sprintf("Took the labels %v off %s.", slices.Sorted(maps.Keys(req.Labels)), req.Config)
-	for _, name := range req.Pools {
-		if pool := req.Snapshot.Pools[name]; pool != nil && slices.Contains(pool.Target.Sources, req.Config) {
-			return Progress{Message: fmt.Sprintf("%s Waiting for the MCO to render pool %s without it.", done, name)}, nil
-		}
+	if pools := stillMerging(req); len(pools) > 0 {
+		return Progress{Message: fmt.Sprintf("%s Waiting for the MCO to render pool %s without it.", done, pools[0])}, nil
 	}
 	return Progress{Done: true, Message: done}, nil
 }
