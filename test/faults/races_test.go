@@ -1,13 +1,13 @@
 package faults_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/rig"
@@ -21,13 +21,15 @@ func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
 	bad := sim.HalfWritten("99-half", "worker")
 	r.Create(bad)
 	r.AwaitFailed("worker-0", "content mismatch")
+	r.Must(r.Sim.Settle(t.Context())) // any late change of the pool's status would start a render too
 	var deleted atomic.Bool
 	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(request *http.Request) (*http.Response, error) {
 			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") || deleted.Swap(true) {
 				return next.RoundTrip(request)
 			}
-			return refusal("500"), client.IgnoreNotFound(r.Client.Delete(request.Context(), bad))
+			// The simulation has to see the config without its labels, as a watch would.
+			return refusal("500"), errors.Join(r.Sim.Settle(request.Context()), r.Client.Delete(request.Context(), bad))
 		})
 	}})
 	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.Actions.QuarantineConfig = v1alpha1.PermissionAutomatic })
