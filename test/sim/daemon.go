@@ -46,8 +46,10 @@ func (m *machine) runDaemon(ctx context.Context) error {
 		err = m.waiting(ctx)
 	case m.synced != m.node.ResourceVersion && !Failed(m.node), !time.Now().Before(m.due) && (Failed(m.node) || m.booting):
 		m.due = time.Now().Add(m.options.Retry)
+		// The reply to a write of its own can carry a change by somebody else, which needs another look.
+		seen := m.node.ResourceVersion
 		if err = m.sync(ctx); err == nil {
-			m.synced = m.node.ResourceVersion
+			m.synced = seen
 		}
 	case !Failed(m.node) && !m.booting && !time.Now().Before(m.due):
 		m.due = time.Now().Add(m.options.Retry)

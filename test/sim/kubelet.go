@@ -45,7 +45,7 @@ func (m *machine) runKubelet(ctx context.Context) error {
 	if !m.backAt.IsZero() && time.Now().After(m.backAt) && !Ready(m.node) {
 		errs = append(errs, m.boot())
 	}
-	if m.Rewrites != "" {
+	if m.Rewrites != "" && !m.agentRuns() {
 		errs = append(errs, m.disk.Write(m.Rewrites, []byte("rewritten\n")))
 	}
 	errs = append(errs, m.report(ctx))
@@ -56,6 +56,15 @@ func (m *machine) runKubelet(ctx context.Context) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (m *machine) agentRuns() bool {
+	for _, p := range m.agents {
+		if p.node == m.name && p.running() {
+			return true
+		}
+	}
+	return false
 }
 
 // stopOrphans ends the agents whose pod has gone, or whose host is down.

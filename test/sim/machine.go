@@ -56,7 +56,7 @@ type Faults struct {
 	CannotEvict bool
 	// CannotPull keeps the kubelet from starting any agent.
 	CannotPull bool
-	// Rewrites is a path that something keeps overwriting.
+	// Rewrites is a path that something keeps overwriting, though not under an agent's hands: the agent would refuse.
 	Rewrites string
 }
 

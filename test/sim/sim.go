@@ -248,23 +248,3 @@ func (c *Cluster) Settle(ctx context.Context) error {
 	}
 	return ctx.Err()
 }
-
-// patch changes an object as one of the real components would: under its name, and only if the object is current.
-func patch[T client.Object](ctx context.Context, c *Cluster, manager string, object T, change func()) error {
-	before := object.DeepCopyObject().(client.Object)
-	change()
-	if data, err := client.MergeFrom(before).Data(object); err != nil || string(data) == "{}" {
-		return err
-	}
-	return c.env.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}), client.FieldOwner(manager))
-}
-
-// patchStatus is patch for the status subresource.
-func patchStatus[T client.Object](ctx context.Context, c *Cluster, manager string, object T, change func()) error {
-	before := object.DeepCopyObject().(client.Object)
-	change()
-	if data, err := client.MergeFrom(before).Data(object); err != nil || string(data) == "{}" {
-		return err
-	}
-	return c.env.Client.Status().Patch(ctx, object, client.MergeFrom(before), client.FieldOwner(manager))
-}
