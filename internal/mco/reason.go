@@ -72,7 +72,11 @@ var families = []struct {
 	kind    ReasonKind
 	pattern *regexp.Regexp
 }{
+	// These go on to quote the API server or a webhook, which can say anything.
+	{ReasonUncordon, anyOf(`(failed|attempting) to uncordon node`)},
+	{ReasonDrain, anyOf(`(failed|attempting) to (drain|cordon|cordon/uncordon) node`, `error when evicting pod`, `drain did not complete`)},
 	{ReasonPassing, anyOf(`ignoring (mc|controller config|osimagestream)`, `controllerconfig .*(has not completed|is being reported for)`,
+		`render configuration.*controllerconfig\S* \S+ not found`,
 		`render configuration.*(the object has been modified|already exists$)`)},
 	{ReasonBootstrap, anyOf(`bootstrap generated mc`, `on disk does not match current config on annotation`,
 		`on disk during bootstrap`, `bootstrap mc \S+ and in-cluster mc`)},
@@ -84,14 +88,18 @@ var families = []struct {
 	{ReasonInvalid, anyOf(`invalid extensions found`, `kerneltype=\S* is invalid`, `unhandled kernel type`, `only supported for aarch64`,
 		`extension is not supported with kerneltype`, `(pars(e|ing)|validating|convert) (new |old )?ignition`, `invalid ignition`,
 		`failed to convert config`, `invalid mode \S+ for`, `no machineconfigs found matching`, `size validation failed`,
-		`request(entitytoolarge| entity too large| is too large)`, `cannot override machineconfig osimageurl`, `cannot find label in machineconfig`)},
+		`request(entitytoolarge| entity too large| is too large)`, `cannot override machineconfig osimageurl`, `cannot find label in machineconfig`,
+		`where runc is not available`, `translating ignition config`, `shouldnotexist is not supported`, `render configuration.* is invalid: `)},
 	{ReasonUnsupported, anyOf(`can't reconcile config`)},
 	{ReasonOSUnwell, anyOf(`failed to remove rollback`, `extension package verification failed`, `error reading osimageurl`,
-		`failed to get booted deployment`, `not currently booted in a deployment`, `rpm-ostree status`)},
+		`failed to get booted deployment`, `not currently booted in a deployment`, `(rpm-ostree|bootc) status`, `parsing booted osimageurl`,
+		`missing from the rpm database`, `failed to query rpm database`)},
 	{ReasonImageMismatch, anyOf(`expected target osimageurl`)},
 	{ReasonKernelArguments, anyOf(`missing expected kernel arguments`)},
 	{ReasonOSUpdate, anyOf(`failed to update os`, `failed to run pivot`, `(^|[^/\w-])rpm-ostree($|[^\w.-])`, `rolling back (changes to os|kernel arguments)`,
-		`error running (podman|skopeo|bootc|ostree|nice|ionice|oc) `, `failed to run command (nice|oc|podman)`, `skopeo inspect failed`,
+		`(running|failed to run command) (podman|skopeo|bootc|ostree|nice|ionice|oc) `, `skopeo inspect failed`, `podman (inspect|image ls)`,
+		`/run/mco-(machine-os-content|extensions)`, `checking type of (target|update) image`, `parsing desired osimageurl`, `refs found in repo`,
+		`no kernel-rt package`, `installed rt kernel`, `updating (kernel|kargs) on non-`, `(adding|deleting) karg`, `checking pivot service`,
 		`error pulling (extensions )?image`, `(pending|staged) deployment`, `(source|target) os: `, `packages for extensions`)},
 	// The host is at fault here, or its state is unknown, whatever the daemon was doing.
 	{ReasonUnknown, anyOf(`no space left on device`, `input/output error`, `structure needs cleaning`, `too many open files`,
@@ -100,13 +108,13 @@ var families = []struct {
 	{ReasonApply, anyOf(`could(n't| not) decode file`)},
 	{ReasonFileMismatch, anyOf(`(content|mode) mismatch for file`, `could not (stat|read) file`, `state validation: `,
 		`expected enabled=(true|false), but systemd`, `unexpected on-disk state( validating against \S+)?$`)},
-	{ReasonUncordon, anyOf(`(failed|attempting) to uncordon node`)},
-	{ReasonDrain, anyOf(`(failed|attempting) to (drain|cordon|cordon/uncordon) node`, `error when evicting pod`, `drain did not complete`)},
 	{ReasonApply, anyOf(`error (enabling|disabling) unit`, `error trying to enable unit`, `error running preset on unit`,
 		`(could not|failed to) (write systemd|symlink) unit`, `failed to retrieve (file ownership|userid|groupid)`,
 		`could not apply update: (reloading|restarting)`, `error running update-ca-trust`, `failed to create directory`,
-		`creating (no )?orig (file|parent)`, `unsupported compression type`,
-		`^(open|rename|mkdir|chmod|chown) /.*: (read-only file system|(is|not) a directory|file exists|operation not permitted)$`)},
+		`(creating|deleting) (no ?)?orig (file|parent)`, `restoring \S+ from orig file`, `^unable to delete /`, `failed to remove unit`,
+		`^disabling \S+ failed`, `unsupported compression type`,
+		`^(open|rename|mkdir|chmod|chown) /.*: (read-only file system|(is|not) a directory|file exists|operation not permitted|`+
+			`device or resource busy|file name too long)$`)},
 }
 
 func anyOf(patterns ...string) *regexp.Regexp {
@@ -121,12 +129,13 @@ const (
 
 // Each list is tried in order, and the first match counts.
 var (
-	configPatterns = compile(`validating against `+configName+`(?::|;|$)`, `can't reconcile config \S+ with `+configName,
-		`missing MachineConfig `+configName, quote+configName+quote+` not found`, `Ignoring MC `+configName)
-	pathPatterns = compile(`(?:file|path|directory|for|dropin):? `+quote+`(/[^"\\]*)`, `(?:file:?|create|for) (/[^\s,:;]+)`,
+	configPatterns = compile(`validating against `+configName+`(?:: |:?$|;)`, `can't reconcile config \S+ with `+configName,
+		`missing MachineConfig `+configName, `(?i)machineconfigs?(?:\.\S+)? `+quote+configName+quote+` not found`, `Ignoring MC `+configName)
+	pathPatterns = compile(`(?:file|path|directory|for|dropin|restoring):? `+quote+`(/[^"\\]*)`, `(?:file:?|create|delete|for) (/[^\s,:;]+)`,
 		`^rename \S+ (/\S+):`, `^(?:open|mkdir|chmod|chown) (/\S+):`)
-	unitPatterns   = compile(`([\w@.:-]+\.(?:service|socket|timer|mount|automount|swap|target|path|slice))\b`)
-	imagePatterns  = compile(`osImageURL `+quote+imageName, `(?i)update OS (?:to|from local storage:) `+imageName, `extensions image `+imageName)
+	unitPatterns  = compile(`([\w@.:-]+\.(?:service|socket|timer|mount|automount|swap|target|path|slice))\b`)
+	imagePatterns = compile(`osImageURL `+quote+imageName, `(?i)update OS (?:to|from local storage:) `+imageName, `extensions image `+imageName,
+		`([\w.-]+(?::\d+)?/\w[\w./-]*@sha256:[0-9a-f]{64})`)
 	bootedPatterns = compile(`, have ` + quote + imageName)
 	namesPatterns  = compile(`(?:extensions found|kernel arguments): \[([^\]]*)`)
 	newestIgnition = compile(`Supported spec versions: (?:\d\.\d+, ?)*(\d\.\d+)`)
