@@ -40,6 +40,14 @@ func TestPodPassesEachTaskOnlyWhatItNeeds(t *testing.T) {
 	}
 }
 
+// A kubelet makes room for a critical pod by evicting others, whatever their disruption budgets.
+func TestPodRequestsNothingThatWouldEvictAWorkload(t *testing.T) {
+	resources := agent.Pod("pod", "ns", "image", agent.Request{Task: agent.RestoreFiles}).Spec.Containers[0].Resources
+	if len(resources.Requests) > 0 || len(resources.Limits) > 0 {
+		t.Errorf("got %v, want no requests, and no limits to stand in for them", resources)
+	}
+}
+
 func TestValidate(t *testing.T) {
 	for name, tc := range map[string]struct {
 		request agent.Request

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -62,6 +61,7 @@ func Pod(name, namespace, image string, r Request) *corev1.Pod {
 	}
 }
 
+// container requests no resources: on a full node, the kubelet would evict a workload to admit a critical pod that did.
 func container(image string, r Request) corev1.Container {
 	return corev1.Container{
 		Name:            Container,
@@ -69,10 +69,6 @@ func container(image string, r Request) corev1.Container {
 		ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:         []string{"/node-agent"},
 		Args:            args(r),
-		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{
-			corev1.ResourceCPU:    resource.MustParse("10m"),
-			corev1.ResourceMemory: resource.MustParse("32Mi"),
-		}},
 		SecurityContext: &corev1.SecurityContext{
 			Privileged: new(true),
 			// The image is shared with the manager, and defaults to another user.
