@@ -1,6 +1,8 @@
 package controllers
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -19,7 +21,8 @@ func (r *Reconciler) announce(before, after *v1alpha1.MCRepair) {
 	case len(status.Steps) > len(old.Steps):
 		reason = string(status.Steps[len(status.Steps)-1].Action)
 	case status.Finding.Cause != old.Finding.Cause && status.Finding.Cause != "":
-		message = words.Sentences(string(status.Finding.Cause)+":", status.Finding.Summary, message)
+		// A repair that only waits for the MCO has the summary as its message.
+		message = words.Sentences(string(status.Finding.Cause)+":", status.Finding.Summary, strings.TrimPrefix(message, status.Finding.Summary))
 	case status.Phase != old.Phase:
 	case status.Reason != old.Reason:
 		reason = string(status.Reason)
