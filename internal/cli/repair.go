@@ -92,6 +92,9 @@ func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, fi
 	if err != nil {
 		return false, err
 	}
+	if err := c.checkSubjects(repairer); err != nil {
+		return false, err
+	}
 	proposals = slices.DeleteFunc(proposals, func(p manual.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
 	for _, p := range proposals {
 		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Obstacle.Message))
@@ -112,6 +115,16 @@ func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, fi
 	}
 	err = repairer.Run(ctx, planned)
 	return err == nil, err
+}
+
+// checkSubjects keeps a mistyped name from passing for a healthy subject.
+func (c *repairCommand) checkSubjects(repairer *manual.Repairer) error {
+	for _, subject := range c.subjects {
+		if kind, name, _ := strings.Cut(subject, "/"); kind == "node" && !repairer.HasNode(name) || kind == "pool" && !repairer.HasPool(name) {
+			return fmt.Errorf("the cluster has no %s %q", kind, name)
+		}
+	}
+	return nil
 }
 
 func (c *repairCommand) wanted(f *v1alpha1.Finding) bool {

@@ -128,6 +128,12 @@ func (s *Repairer) Propose(ctx context.Context) ([]Proposal, error) {
 	return proposals, nil
 }
 
+// HasNode reports whether the cluster had the node when it was last read.
+func (s *Repairer) HasNode(name string) bool { return s.world.Nodes[name] != nil }
+
+// HasPool is HasNode for a pool.
+func (s *Repairer) HasPool(name string) bool { return s.world.Pools[name] != nil }
+
 // ErrOperatorRunning is the refusal to work beside an operator, which could be disrupting other nodes.
 var ErrOperatorRunning = errors.New("an operator is running")
 

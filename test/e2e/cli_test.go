@@ -164,6 +164,10 @@ func TestRepairFromTheCommandLine(t *testing.T) {
 	stdout, _ := r.CLI(1, "", "repair", "--dry-run")
 	r.Expect(stdout).To(ContainSubstring("Take 10-crio-default-env out of its pools"))
 	r.CLI(2, "no\n", "repair")
+	for _, mistyped := range []string{"node/worker-9", "pool/worker-0"} {
+		_, stderr := r.CLI(2, "y\n", "repair", mistyped)
+		r.Expect(stderr).To(ContainSubstring("the cluster has no"))
+	}
 	r.Expect(r.Writes()).To(HaveEach(Or(BeElementOf(before), HaveField("Resource", "machineconfigpools"))))
 
 	// The quarantine uncovers a stale target, whose repair needs the agent.
