@@ -20,5 +20,8 @@ LABEL org.opencontainers.image.title="MCRemediation" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY LICENSE /licenses/LICENSE
 COPY --from=build /out/manager /out/node-agent /
+# Old FIPS clusters speak only TLS 1.2 without Extended Master Secret, which FIPS mode would refuse.
+# A peer that offers it still gets it. The setting needs Go 1.26.6.
+ENV GODEBUG=fips140ems=0
 USER 65532:65532
 ENTRYPOINT ["/manager"]
