@@ -52,7 +52,7 @@ func Objects(data []byte) ([]Object, error) {
 
 // Each visits the objects in a file. It goes on after a damaged one, and returns the first error.
 func Each(data []byte, visit func(Object) error) error {
-	text := Text(data)
+	text := withoutPasteMarks(Text(data))
 	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
 		// YAML's flow style starts in the same way.
 		if visited, err := eachJSON(start, visit); visited || err == nil || eachYAML(text, visit) != nil {
@@ -87,7 +87,7 @@ func eachYAML(text []byte, visit func(Object) error) (first error) {
 		// A list is converted item by item, which bounds the memory and confines any damage.
 		list, items := listItems(document)
 		for _, item := range items {
-			converted, err := yaml.YAMLToJSON(withoutImages(item.text))
+			converted, err := toJSON(withoutImages(item.text))
 			if err != nil {
 				first = cmp.Or(first, yamlError(err, item.line))
 				continue
@@ -96,6 +96,17 @@ func eachYAML(text []byte, visit func(Object) error) (first error) {
 		}
 	}
 	return first
+}
+
+func toJSON(text []byte) ([]byte, error) {
+	converted, err := yaml.YAMLToJSON(text)
+	if err == nil {
+		return converted, nil
+	}
+	if converted, retried := yaml.YAMLToJSON(withoutElisions(text)); retried == nil {
+		return converted, nil
+	}
+	return nil, err
 }
 
 var errorLine = regexp.MustCompile(`^yaml: line (\d+):`)

@@ -14,20 +14,23 @@ type piece struct {
 // documents cuts YAML at its separators, and where files were joined without one.
 func documents(text []byte) []piece {
 	var pieces []piece
-	start, startLine, at, number, typed := 0, 0, 0, 0, false
+	start, startLine, at, number := 0, 0, 0, 0
+	seen := map[string]bool{}
 	cut := func(next, nextLine int) {
 		pieces = append(pieces, piece{text[start:at], startLine})
-		start, startLine, typed = next, nextLine, false
+		start, startLine = next, nextLine
+		clear(seen)
 	}
 	for line := range bytes.Lines(text) {
 		switch {
 		case isSeparator(line):
 			cut(at+len("---"), number)
-		case bytes.HasPrefix(line, []byte("apiVersion:")):
-			if typed {
+		case bytes.HasPrefix(line, []byte("apiVersion:")), bytes.HasPrefix(line, []byte("kind:")):
+			key, _, _ := bytes.Cut(line, []byte(":"))
+			if seen[string(key)] {
 				cut(at, number)
 			}
-			typed = true
+			seen[string(key)] = true
 		}
 		at, number = at+len(line), number+1
 	}
