@@ -1,7 +1,10 @@
 package diagnosis
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -12,11 +15,15 @@ const applyAdvice = "Correct or remove the config. A node that has been drained 
 
 // applyFault returns the finding for a node that could not write or reload something, if the target has what it failed on.
 func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
+	r.Path = p.fileBehind(n, r.Path)
 	if !p.targetWouldFailToApply(n, r) {
 		return nil
 	}
 	f := found(v1alpha1.CauseApplyFailed, "The pool's new config cannot be applied: %s", mco.Excerpt(n.Reason)).advise(applyAdvice)
 	current := p.Configs[n.CurrentConfig]
+	if readable(current) && readable(p.target) && len(mco.At(current, r.Path)) > 0 && len(mco.At(p.target, r.Path)) == 0 {
+		return p.removalFailed(n, r.Path)
+	}
 	suspects := p.suspects(func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 })
 	if len(suspects) == 0 && readable(current) && readable(p.target) {
 		suspects = p.changedSince(current)
@@ -31,22 +38,49 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 	return p.quarantine(f)
 }
 
+// removalFailed blames what the pool has lost. Whatever it has gained meanwhile is innocent.
+func (p *pool) removalFailed(n *cluster.Node, path string) *Finding {
+	lost := where(p.departed(), func(name string) bool { return p.Configs[name] == nil || len(mco.At(p.Configs[name], path)) > 0 })
+	return found(v1alpha1.CauseApplyFailed, "The pool's new config drops %s, and the node cannot: %s", mco.Sanitize(path, maxPath), mco.Excerpt(n.Reason)).
+		blame(lost...).advise("Clear what is in the way on the node, or put the config back. The daemon keeps trying.")
+}
+
+// fileBehind returns the changed file that the daemon was writing, when its error names only the file's
+// directory or the temporary file beside it. Failing that, it returns the path.
+func (p *pool) fileBehind(n *cluster.Node, named string) string {
+	current, next := p.Configs[n.CurrentConfig], p.Configs[failedOn(n)]
+	if named == "" || current == nil || next == nil || len(mco.At(next, named)) > 0 {
+		return named
+	}
+	files := where(mco.Changes(current, next), func(c mco.Change) bool {
+		dir, base := filepath.Split(c.Key)
+		random, beside := strings.CutPrefix(named, dir+"."+base)
+		return !c.Removed && (dir == named+"/" || beside && strings.Trim(random, "0123456789") == "")
+	})
+	if len(files) != 1 {
+		return named
+	}
+	return files[0].Key
+}
+
+// failedOn names the config that the node was applying. It may have been given another since.
+func failedOn(n *cluster.Node) string { return cmp.Or(mco.DrainedFor(n), n.DesiredConfig) }
+
 // targetWouldFailToApply tells a node that keeps failing from one that is recovering with its old reason.
 func (p *pool) targetWouldFailToApply(n *cluster.Node, r mco.Reason) bool {
 	if n.CurrentConfig == p.Target.Name || n.Rebooting {
 		return false
 	}
-	failedOn := n.DesiredConfig
-	if drainedFor := mco.DrainedFor(n); drainedFor != "" {
-		failedOn = drainedFor
-	}
-	if failedOn != p.Target.Name {
-		return p.keepsChangesOf(p.Configs[failedOn], p.Configs[n.CurrentConfig], r.Path)
+	current := p.Configs[n.CurrentConfig]
+	if failedOn(n) != p.Target.Name {
+		return p.keepsChangesOf(p.Configs[failedOn(n)], current, r.Path)
 	}
 	if r.Path == "" || !readable(p.target) || len(mco.At(p.target, r.Path)) > 0 {
 		return n.UpdatePending()
 	}
-	return !p.anotherRender(func(c *cluster.Config) bool { return c.Name != n.CurrentConfig && len(mco.At(c, r.Path)) > 0 })
+	return !p.anotherRender(func(c *cluster.Config) bool {
+		return len(mco.At(c, r.Path)) > 0 && (current == nil || !mco.AgreeOn(c, current, r.Path))
+	})
 }
 
 // keepsChangesOf reports whether the target still has what an abandoned config did to the path,

@@ -36,10 +36,18 @@ func (p *pool) culprits(suspects []*cluster.Config) []string {
 	if len(suspects) > 0 && !slices.ContainsFunc(suspects, mco.FromRelease) {
 		return configNames(suspects)
 	}
-	if gone := where(p.absent, func(name string) bool { return !slices.Contains(p.Completed.Sources, name) }); len(gone) > 0 {
+	if gone := where(p.added(), func(name string) bool { return slices.Contains(p.absent, name) }); len(gone) > 0 {
 		return gone
 	}
 	return configNames(suspects)
+}
+
+// added names the target's sources that somebody has added since the last complete rollout, if that is on record.
+func (p *pool) added() []string {
+	return where(p.Target.Sources, func(name string) bool {
+		upgradeAddedIt := mco.NamedLikeRelease(name) && !p.Live
+		return len(p.Completed.Sources) > 0 && !slices.Contains(p.Completed.Sources, name) && !upgradeAddedIt
+	})
 }
 
 func declares(c *cluster.Config, entry cluster.Entry) bool {

@@ -50,7 +50,7 @@ func (p *pool) drainBlocked(n *cluster.Node) *Finding {
 			advise("Look for a finalizer, a volume that does not detach, or a webhook that denies the eviction. " + resumes)
 	}
 	if !p.Live || p.Unread[cluster.PartDrainingPods] != "" {
-		p.cannotJudge("What blocks the drains in pool %s: the pods were not read.", p.Name)
+		p.cannotJudge("What blocks the drains: the pods were not read.")
 	}
 	return byReason(p.reason(n.Reason), n.Reason).
 		advise("The log of the machine-config-controller, or before 4.11 the daemon's, names the pod. " + resumes)

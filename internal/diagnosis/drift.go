@@ -63,8 +63,16 @@ func hasArgument(c *cluster.Config, argument string) bool {
 	return slices.ContainsFunc(c.KernelArguments, func(given string) bool { return slices.Contains(strings.Fields(given), argument) })
 }
 
+func driftedFile(r mco.Reason, config string) *Finding {
+	f := found(v1alpha1.CauseFileDrift, "%s differs from %s.", cmp.Or(mco.Sanitize(r.Path, maxPath), "A managed file or unit"), cmp.Or(config, "the node's config"))
+	if r.Path == "" {
+		f.advise("The daemon's log names it. Before 4.6 the message is the same for a wrong OS image.")
+	}
+	return f
+}
+
 func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding {
-	f := found(v1alpha1.CauseFileDrift, "%s differs from %s.", cmp.Or(mco.Sanitize(r.Path, maxPath), "A managed file or unit"), onDisk)
+	f := driftedFile(r, onDisk)
 	if mco.Rotated(r.Path) {
 		return f.withhold("the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
 	}
@@ -77,7 +85,7 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	switch {
 	case unproven && (!readable(p.Configs[onDisk]) || !readable(p.Configs[n.DesiredConfig])):
 		return f.withhold("without the configs' files, drift cannot be told from a clash or a half-written update")
-	case p.release.Before(6):
+	case p.release.Before(6), r.Path == "" && !p.release.Known():
 		return f.withhold("releases before 4.6 are not supported")
 	}
 	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk}}
@@ -85,12 +93,17 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	return f
 }
 
-func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
+func bootedAnotherImage(n *cluster.Node, r mco.Reason) *Finding {
 	f := found(v1alpha1.CauseOSImageMismatch, "The node has booted %s, but its config has %s.",
 		cmp.Or(r.Booted, "another image"), cmp.Or(r.Image, "a different one"))
 	if _, rootCause, given := strings.Cut(n.Reason, "possible root cause: "); given {
 		f.advise("Its last update was not finalized: %s.", strings.TrimSuffix(mco.Excerpt(rootCause), "."))
 	}
+	return f
+}
+
+func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
+	f := bootedAnotherImage(n, r)
 	const byHand = "Rebase the node to its config's image by hand, with rpm-ostree"
 	switch {
 	case !p.release.Known():

@@ -51,7 +51,7 @@ func (p *pool) fipsRefusedBy(n *cluster.Node) *Finding {
 	current := p.Configs[n.CurrentConfig]
 	switch {
 	case p.target == nil:
-		return byReason(mco.Reason{}, n.Reason).withhold("without the pool's target it cannot be told whether FIPS is being dropped or added")
+		return p.unblamed(p.reason(n.Reason), n.Reason).withhold("without the pool's target it cannot be told whether FIPS is being dropped or added")
 	case current != nil && current.FIPS == p.target.FIPS:
 		return nil // the node's kernel disagrees with its own config
 	case p.runsFIPS() != cluster.Unset:

@@ -15,7 +15,7 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	switch {
 	case name == "" || p.Configs[name] != nil || !reported && (!p.complete() || p.Unread[cluster.PartConfigs] != ""):
 		return nil
-	case n.Failed() && r.Kind == mco.ReasonBootstrap, p.neverRendered(n):
+	case n.Failed() && r.Kind == mco.ReasonBootstrap, p.neverRendered(name, !n.UpdatePending()):
 		return bootstrapMismatch()
 	case name == p.Target.Name && p.Live && !mco.RenderDegraded(p.Pool):
 		return nil // the MCO re-creates a deleted target
@@ -33,14 +33,16 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	return f
 }
 
-// neverRendered reports whether the node's config looks like one that only the installer's bootstrap made:
-// the pool has no record of it, and no node has ever got anywhere else.
-func (p *pool) neverRendered(n *cluster.Node) bool {
-	if n.UpdatePending() && p.Completed.Name != "" || n.CurrentConfig == p.Completed.Name || n.CurrentConfig == p.Target.Name {
-		return false
+// neverRendered reports whether a node's config looks like one that only the installer's bootstrap made:
+// the pool has no record of it, and no node has ever got anywhere else. atRest says that the node is known to want no other.
+func (p *pool) neverRendered(config string, atRest bool) bool {
+	// A master pool that has no node yet completes its first target at once.
+	installing := p.Completed.Name == "" || p.Name == mco.MasterPool && p.Completed.Name == p.Target.Name && atRest
+	onRecord := func(name string) bool {
+		return p.Configs[name] != nil || name != "" && (name == p.Target.Name || name == p.Completed.Name)
 	}
-	return (p.Completed.Name == "" || p.Name == mco.MasterPool && p.Completed.Name == p.Target.Name) &&
-		!slices.ContainsFunc(p.nodes, func(other *cluster.Node) bool { return p.Configs[other.CurrentConfig] != nil })
+	return installing && mco.RenderedFor(p.Name, config) && !onRecord(config) &&
+		!slices.ContainsFunc(p.nodes, func(other *cluster.Node) bool { return onRecord(other.CurrentConfig) })
 }
 
 func bootstrapMismatch() *Finding {

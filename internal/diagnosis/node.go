@@ -6,7 +6,6 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
 )
 
 // nodeFinding returns the fault on a node's own host, or nil. With a faulty target, nothing may send the node there.
@@ -14,6 +13,9 @@ func (p *pool) nodeFinding(n *cluster.Node, faultyTarget bool) *Finding {
 	if n.ReportedBy != "" {
 		p.cannotJudge("The nodes of pool %s: only the pool's message about them is there.", p.Name)
 		return p.byReasonAlone(n).withhold("the Node object is missing")
+	}
+	if p.Target.Name == "" && n.Failed() {
+		return p.byReasonAlone(n).withhold("the pool has no target")
 	}
 	f := p.missingConfig(n)
 	switch {
@@ -23,11 +25,16 @@ func (p *pool) nodeFinding(n *cluster.Node, faultyTarget bool) *Finding {
 	default:
 		return p.silentTrouble(n)
 	}
-	if f.Cause == v1alpha1.CauseRecovering && p.stalled(n) {
-		return found(v1alpha1.CauseStalled, "The fault that the node reported is gone, but it has made no progress for over %s. It still says: %s",
-			progressLimitText, mco.Excerpt(n.Reason)).advise(daemonLogAdvice)
+	return p.guardNode(p.unlessStalled(f, n), n, faultyTarget)
+}
+
+// unlessStalled passes a finding through, except a recovery that has taken too long.
+func (p *pool) unlessStalled(f *Finding, n *cluster.Node) *Finding {
+	if f.Cause != v1alpha1.CauseRecovering || !p.stalled(n) {
+		return f
 	}
-	return p.guardNode(f, n, faultyTarget)
+	return found(v1alpha1.CauseStalled, "The fault that the node reported is gone, but it has made no progress for over %s. It still says: %s",
+		progressLimitText, mco.Excerpt(n.Reason)).advise(daemonLogAdvice)
 }
 
 const daemonLogAdvice = "Read the log of the node's machine-config-daemon pod. It can hold secrets, so take care in sharing it."
@@ -119,6 +126,8 @@ func (p *pool) obstacle(steps []v1alpha1.Step, n *cluster.Node, faultyTarget boo
 		return "the pool's target is missing or cannot be read"
 	case faultyTarget && desired == p.Target.Name && (updates || retargets):
 		return "the node would move to the pool's target, which has a fault of its own"
+	case updates && desired == p.Target.Name && p.wouldRefuseTarget(n):
+		return "the node would refuse the pool's target, which differs from its own config in what only an installation can change"
 	case forces && n.State == cluster.StateUnreconcilable:
 		return "the daemon does not take a forcefile while the node is Unreconcilable"
 	case updates && mco.WouldSkipDrain(n, desired):
@@ -126,20 +135,3 @@ func (p *pool) obstacle(steps []v1alpha1.Step, n *cluster.Node, faultyTarget boo
 	}
 	return ""
 }
-
-// strayNodeFinding is for a node that no pool manages.
-func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
-	if pools := v.members.Overlap(n.Name); pools != nil {
-		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", words.List(pools)).
-			advise("Change the node's labels or the pools' nodeSelectors, so that it matches one custom pool at most, and none if it is a master.")
-	}
-	if !v.Live && (n.CurrentConfig != "" || n.Failed()) {
-		v.cannotJudge("The pools of some nodes: they are missing, so only those nodes' own reasons were read.")
-	}
-	if !n.Failed() {
-		return nil
-	}
-	return v.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
-}
-
-func (v *view) byReasonAlone(n *cluster.Node) *Finding { return byReason(v.reason(n.Reason), n.Reason) }

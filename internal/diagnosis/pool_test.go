@@ -160,3 +160,43 @@ func TestFIPSConfigNameSortsFirstAndIsValid(t *testing.T) {
 		}
 	}
 }
+
+func TestNodeIsNotRetargetedToTheSameFault(t *testing.T) {
+	bootNewMachine := func(w *world) {
+		w.Nodes["worker-2"].CurrentConfig, w.Nodes["worker-2"].DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
+	}
+	newWorld(t, v410).apply(sim.Directory("50-dir", worker)).pick().
+		fail("can't reconcile config CURRENT with DESIRED: ignition directories section contains changes").
+		apply(motd()).with(bootNewMachine).expect("worker UnsupportedChange [50-dir] [QuarantineConfig]")
+	newWorld(t, v410).apply(motd()).drain().fail("exit status 1").remove("50-motd").
+		apply(sim.Directory("50-dir", worker)).with(bootNewMachine).expect("worker-0 StaleTarget [] []")
+
+	pages := sim.Config("50-pages", worker, "")
+	pages.Spec.KernelType = mco.Kernel64kPages
+	newWorld(t, v420).apply(pages).drain().fail("64k-pages is only supported for aarch64 architecture").
+		apply(motd()).expect("worker InvalidConfig [50-pages] [QuarantineConfig]")
+}
+
+func TestErrorThatNamesADirectoryOrATemporaryFile(t *testing.T) {
+	for _, reason := range []string{
+		`failed to create directory "/usr/app": mkdir /usr/app: read-only file system`, "open /usr/app/.run123456: read-only file system",
+	} {
+		w := newWorld(t, v420).apply(motd(), sim.File("60-app", worker, "/usr/app/run", "x")).drain().fail(reason)
+		w.expect("worker ApplyFailed [60-app] [QuarantineConfig]")
+		w.remove("50-motd").expect("worker ApplyFailed [60-app] [QuarantineConfig]")
+		w.remove("60-app").expect("worker-0 StaleTarget [] [RetargetNode]")
+	}
+}
+
+func TestFailedRemovalIsNotBlamedOnANewConfig(t *testing.T) {
+	w := newWorld(t, v420, motd()).apply(sim.File("55-old", worker, "/etc/old", "x")).complete()
+	w.apply(sim.File("60-new", worker, "/etc/new", "x")).remove("50-motd").drain().
+		fail("unable to delete /etc/motd: remove /etc/motd: operation not permitted").expect("worker ApplyFailed [50-motd] []")
+}
+
+func TestFailedRollbackIsNoRecovery(t *testing.T) {
+	w := newWorld(t, v420).apply(motd()).complete()
+	running := w.image
+	w.image = sim.Image(1)
+	w.apply().drain().fail("error rolling back changes to OS: [failed to update OS to " + running + " : no such host]").expect("worker-0 OSUpdateFailed [] []")
+}

@@ -31,12 +31,11 @@ func (p *pool) renderFault() *Finding {
 	case strings.Contains(condition.Message, "no MachineConfigs found"):
 		f = byReason(r, condition.Message).blame(p.departed()...).advise("Correct the pool's machineConfigSelector, or label its MachineConfigs.")
 	case r.Kind == mco.ReasonFIPS:
-		f = byReason(r, condition.Message).withhold("the snapshot does not show whether the pool runs FIPS")
+		f = p.unblamed(r, condition.Message).withhold("the snapshot does not show whether the pool runs FIPS")
+	case r.Kind.Refusal():
+		f = p.unblamed(r, condition.Message).withhold("the MachineConfigs do not show which one is to blame")
 	default:
-		if !r.Kind.Refusal() {
-			r.Kind = mco.ReasonUnknown
-		}
-		f = byReason(r, condition.Message).withhold("the MachineConfigs do not show which one is to blame")
+		f = byReason(mco.Reason{}, condition.Message).advise("Read the log of the machine-config-controller.")
 	}
 	return f.began(condition.Since)
 }
@@ -95,6 +94,9 @@ func (p *pool) awaitingRender() *Finding {
 // lingeringRenderError is nil while the error may be one that every upgrade passes through.
 func (p *pool) lingeringRenderError(r mco.Reason, condition cluster.Condition) *Finding {
 	if !p.older(condition.Since, progressLimit) {
+		if !p.Live && len(p.Nodes) == 0 {
+			p.cannotJudge("The render error of pool %s: upgrades pass through it, and without nodes the dump does not tell how long it has lasted.", p.Name)
+		}
 		return nil
 	}
 	if r.Config == "" {

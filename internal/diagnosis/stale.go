@@ -79,7 +79,10 @@ func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
 	if r.Kind == mco.ReasonOSUnwell || p.target == nil || r.Image != "" && r.Image == p.target.OSImageURL {
 		return p.osUpdateFailed(n, r)
 	}
-	abandonedImage := r.Image != "" && p.anotherRender(func(c *cluster.Config) bool { return c.OSImageURL == r.Image && c.Name != n.CurrentConfig })
+	// A rollback that fails names the image that the node runs, which its pool's older renders have too.
+	current := p.Configs[n.CurrentConfig]
+	abandonedImage := r.Image != "" && (current == nil || current.OSImageURL != r.Image) &&
+		p.anotherRender(func(c *cluster.Config) bool { return c.OSImageURL == r.Image && c.Name != n.CurrentConfig })
 	turnedBack := n.Cordoned && !n.UpdatePending() && p.mayHaveTurnedBack(n)
 	if drainedFor := mco.DrainedFor(n); abandonedImage || turnedBack || drainedFor != "" && drainedFor != n.DesiredConfig {
 		return recovering("The node has been given a config without the OS change that failed.")

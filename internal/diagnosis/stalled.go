@@ -56,7 +56,9 @@ func (p *pool) stalled(n *cluster.Node) bool {
 		return p.older(latest(dated, n.ReadySince), progressLimit)
 	}
 	// The node does not tell when its turn came, so allow the limit for every turn before it too.
-	done := len(where(p.nodes, func(other *cluster.Node) bool { return other.DoneOn(p.Target.Name) }))
+	done := len(where(p.nodes, func(other *cluster.Node) bool {
+		return other.DoneOn(p.Target.Name) || other.DoneOn(other.CurrentConfig) && other.CurrentConfig != p.Completed.Name
+	}))
 	turns := time.Duration(done/mco.MaxUnavailable(p.Pool, len(p.nodes)) + 1)
 	return p.older(p.rolloutBegan(), turns*progressLimit) && (n.ReadySince.IsZero() || p.older(n.ReadySince, progressLimit))
 }
@@ -130,6 +132,9 @@ func (p *pool) otherDegradation(explained bool) *Finding {
 		}
 	}
 	degraded := p.Conditions[mco.ConditionDegraded]
+	if !degraded.True && !p.Live {
+		degraded = p.Conditions[mco.ConditionNodeDegraded] // an excerpt may have only this
+	}
 	if explained || !degraded.True || mco.RenderDegraded(p.Pool) {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 )
@@ -30,14 +29,18 @@ func (p *pool) unsupportedInTarget() *Finding {
 	if p.target == nil || p.completed == nil || p.target == p.completed || p.doneOnTarget() {
 		return nil
 	}
-	refused := mco.Unsupported(p.completed, p.target, p.release)
+	return p.quarantine(p.unsupported(p.refusedInTarget(p.completed)))
+}
+
+func (p *pool) refusedInTarget(from *cluster.Config) []mco.Change {
+	refused := mco.Unsupported(from, p.target, p.release)
 	if p.release.AtLeast(20) {
 		// These would not have been rendered unless the administrator had waived the check.
 		refused = slices.DeleteFunc(refused, func(c mco.Change) bool {
 			return c.Kind == cluster.KindDisk || c.Kind == cluster.KindFilesystem || c.Kind == cluster.KindRaid
 		})
 	}
-	return p.quarantine(p.unsupported(refused))
+	return refused
 }
 
 // conflictInTarget passes over a clash that the pool has lived with, until a node fails on it.
@@ -73,13 +76,13 @@ func (p *pool) extensionsInTarget() *Finding {
 func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 	r := p.reason(n.Reason)
 	switch {
-	case n.ReportedBy != "":
+	case n.ReportedBy != "" || p.Target.Name == "":
 		return nil
 	case r.Kind == mco.ReasonApply:
 		return p.applyFault(n, r)
 	case r.Kind == mco.ReasonFileMismatch:
 		return p.halfWrittenFault(n, r)
-	case !r.Kind.Refusal() || !p.refusesTarget(n, r):
+	case !r.Kind.Refusal() || !p.refusesTarget(n, r) && !p.targetRepeats(n, r):
 		return nil
 	case r.Kind == mco.ReasonFIPS:
 		return p.fipsRefusedBy(n)
@@ -94,7 +97,24 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 			return p.quarantine(f)
 		}
 	}
-	return byReason(r, n.Reason).withhold("the MachineConfigs do not show which one is to blame")
+	return p.unblamed(r, n.Reason).withhold("the MachineConfigs do not show which one is to blame")
+}
+
+// targetRepeats reports whether the target has the fault that the node refused in an earlier one.
+func (p *pool) targetRepeats(n *cluster.Node, r mco.Reason) bool {
+	switch {
+	case p.target == nil || n.CurrentConfig == p.Target.Name:
+		return false
+	case r.Kind == mco.ReasonInvalid:
+		return len(r.Names) == 0 && p.invalid(r, n.Reason) != nil
+	}
+	return r.Kind != mco.ReasonPathConflict && p.wouldRefuseTarget(n)
+}
+
+// wouldRefuseTarget goes by the node's own config. The pool's history does not tell: new machines boot any config.
+func (p *pool) wouldRefuseTarget(n *cluster.Node) bool {
+	current := p.Configs[n.CurrentConfig]
+	return current != nil && p.target != nil && (current.FIPS != p.target.FIPS || len(p.refusedInTarget(current)) > 0)
 }
 
 // refusesTarget reports whether the node's refusal is of the present target. The daemon keeps its
@@ -137,33 +157,4 @@ func (p *pool) hitByTarget(n *cluster.Node) bool {
 	default:
 		return r.Kind.Refusal() || r.Kind == mco.ReasonApply
 	}
-}
-
-// byReason is the finding for an error when nothing but its text is known. It has no plan.
-func byReason(r mco.Reason, text string) *Finding {
-	cause, known := causeOfReason[r.Kind]
-	if !known {
-		cause = v1alpha1.CauseUnknown
-	}
-	if text == "" {
-		return found(cause, "The MCO reports a failure and gives no reason.")
-	}
-	return found(cause, "The MCO reports: %s", mco.Excerpt(text))
-}
-
-// causeOfReason lacks ReasonFIPS, whose text does not say whether FIPS is being dropped or added.
-var causeOfReason = map[mco.ReasonKind]v1alpha1.Cause{
-	mco.ReasonUnsupported:     v1alpha1.CauseUnsupportedChange,
-	mco.ReasonPathConflict:    v1alpha1.CausePathConflict,
-	mco.ReasonInvalid:         v1alpha1.CauseInvalidConfig,
-	mco.ReasonApply:           v1alpha1.CauseApplyFailed,
-	mco.ReasonConfigMissing:   v1alpha1.CauseRenderedConfigMissing,
-	mco.ReasonBootstrap:       v1alpha1.CauseBootstrapMismatch,
-	mco.ReasonFileMismatch:    v1alpha1.CauseFileDrift,
-	mco.ReasonImageMismatch:   v1alpha1.CauseOSImageMismatch,
-	mco.ReasonKernelArguments: v1alpha1.CauseKernelArgumentsMissing,
-	mco.ReasonDrain:           v1alpha1.CauseDrainBlocked,
-	mco.ReasonUncordon:        v1alpha1.CauseDrainBlocked,
-	mco.ReasonOSUpdate:        v1alpha1.CauseOSUpdateFailed,
-	mco.ReasonOSUnwell:        v1alpha1.CauseOSUpdateFailed,
 }

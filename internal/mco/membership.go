@@ -24,8 +24,8 @@ func Assign(s *cluster.Snapshot) Membership {
 			continue
 		}
 		pool, overlap := choosePool(node, pools, masterWins)
-		if node.ReportedBy != "" {
-			pool, overlap = s.Pools[node.ReportedBy], nil
+		if !s.Live && overlap == nil {
+			pool = poolInDump(s, node, pool)
 		}
 		if overlap != nil {
 			m.overlaps[node.Name] = overlap
@@ -64,6 +64,39 @@ func choosePool(node *cluster.Node, pools []*cluster.Pool, masterWins bool) (cho
 		return custom, nil
 	}
 	return worker, nil
+}
+
+// poolInDump corrects the pool that a node's labels match, since a dump can lack labels, selectors and whole pools.
+// Masters and the nodes of custom pools match the worker pool too, and must not be sent to its target.
+func poolInDump(s *cluster.Snapshot, node *cluster.Node, matched *cluster.Pool) *cluster.Pool {
+	own := poolOfRender(node.DesiredConfig)
+	switch {
+	case node.ReportedBy != "":
+		return s.Pools[node.ReportedBy]
+	case matched == nil && s.Pools[own] != nil && (len(node.Labels) == 0 || !selectsNodes(s.Pools[own])):
+		return s.Pools[own]
+	case matched == nil || matched.Name != WorkerPool || own == "" || s.Pools[own] != nil:
+		return matched
+	case own != MasterPool && wasDeleted(s, node, matched):
+		return matched
+	}
+	return nil
+}
+
+func selectsNodes(pool *cluster.Pool) bool {
+	if pool.NodeSelector == nil {
+		return false
+	}
+	_, selects := pool.NodeSelector.Requirements()
+	return selects
+}
+
+// wasDeleted reports whether a node's custom pool is gone, and not just left out: it takes its renders with it.
+func wasDeleted(s *cluster.Snapshot, node *cluster.Node, worker *cluster.Pool) bool {
+	if node.Failed() && ParseReason(node.Reason).Kind == ReasonConfigMissing {
+		return true
+	}
+	return s.Pools[MasterPool] != nil && s.Configs[worker.Target.Name] != nil && s.Configs[node.DesiredConfig] == nil
 }
 
 // PoolOf returns the pool that manages the node, or nil if none does.

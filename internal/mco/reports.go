@@ -13,12 +13,14 @@ import (
 
 var nodeReport = regexp.MustCompile(`Node ([a-z0-9][a-z0-9.-]*) is reporting: ("(?:\\.|[^"\\])*"?)`)
 
-// ReportedNodes returns the little that a pool's NodeDegraded condition tells of its failed nodes.
+// ReportedNodes returns the little that a pool's conditions tell of its failed nodes.
 // It is for dumps that lack the nodes themselves.
 func ReportedNodes(pool *mcfgv1.MachineConfigPool) []*cluster.Node {
 	var nodes []*cluster.Node
 	for _, condition := range pool.Status.Conditions {
-		if condition.Type != mcfgv1.MachineConfigPoolNodeDegraded || condition.Status != corev1.ConditionTrue {
+		// From 4.19 Degraded repeats the message, and an excerpt may have only that.
+		aboutNodes := condition.Type == mcfgv1.MachineConfigPoolNodeDegraded || condition.Type == mcfgv1.MachineConfigPoolDegraded
+		if !aboutNodes || condition.Status != corev1.ConditionTrue {
 			continue
 		}
 		for _, match := range nodeReport.FindAllStringSubmatch(condition.Message, -1) {

@@ -2,6 +2,7 @@ package mco
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -115,8 +116,19 @@ func FromRelease(c *cluster.Config) bool {
 	return c.Generated || role != "" && slices.Contains([]string{"00-" + role, "01-" + role + "-kubelet", "01-" + role + "-container-runtime"}, c.Name)
 }
 
+// NamedLikeRelease is FromRelease for a config of which only the name is known.
+func NamedLikeRelease(name string) bool { return releaseName.MatchString(name) }
+
+var releaseName = regexp.MustCompile(`^(00-(master|worker|arbiter)|01-[\w-]+-(kubelet|container-runtime)|9[789]-.+-generated-.+)$`)
+
 // RenderedFor reports whether a name is that of one of the pool's rendered configs.
-func RenderedFor(pool, config string) bool {
-	hash, found := strings.CutPrefix(config, renderedPrefix+pool+"-")
-	return found && !strings.Contains(hash, "-")
+func RenderedFor(pool, config string) bool { return pool != "" && poolOfRender(config) == pool }
+
+// poolOfRender is empty for a name that is not that of a rendered config.
+func poolOfRender(config string) string {
+	rest, rendered := strings.CutPrefix(config, renderedPrefix)
+	if !rendered {
+		return ""
+	}
+	return rest[:max(strings.LastIndex(rest, "-"), 0)]
 }

@@ -1,0 +1,104 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/words"
+)
+
+// byReason is the finding for an error when nothing but its text is known. It has no plan.
+func byReason(r mco.Reason, text string) *Finding {
+	cause, known := causeOfReason[r.Kind]
+	if !known {
+		cause = v1alpha1.CauseUnknown
+	}
+	if text == "" {
+		return found(cause, "The MCO reports a failure and gives no reason.")
+	}
+	return found(cause, "The MCO reports: %s", mco.Excerpt(text))
+}
+
+// causeOfReason lacks ReasonFIPS, whose text does not say whether FIPS is being dropped or added.
+var causeOfReason = map[mco.ReasonKind]v1alpha1.Cause{
+	mco.ReasonUnsupported:     v1alpha1.CauseUnsupportedChange,
+	mco.ReasonPathConflict:    v1alpha1.CausePathConflict,
+	mco.ReasonInvalid:         v1alpha1.CauseInvalidConfig,
+	mco.ReasonApply:           v1alpha1.CauseApplyFailed,
+	mco.ReasonConfigMissing:   v1alpha1.CauseRenderedConfigMissing,
+	mco.ReasonBootstrap:       v1alpha1.CauseBootstrapMismatch,
+	mco.ReasonFileMismatch:    v1alpha1.CauseFileDrift,
+	mco.ReasonImageMismatch:   v1alpha1.CauseOSImageMismatch,
+	mco.ReasonKernelArguments: v1alpha1.CauseKernelArgumentsMissing,
+	mco.ReasonDrain:           v1alpha1.CauseDrainBlocked,
+	mco.ReasonUncordon:        v1alpha1.CauseDrainBlocked,
+	mco.ReasonOSUpdate:        v1alpha1.CauseOSUpdateFailed,
+	mco.ReasonOSUnwell:        v1alpha1.CauseOSUpdateFailed,
+}
+
+// byReasonAlone explains a failed node that cannot be compared with its pool's target. It has no plan.
+func (p *pool) byReasonAlone(n *cluster.Node) *Finding {
+	r := p.reason(n.Reason)
+	switch r.Kind {
+	case mco.ReasonDrain, mco.ReasonUncordon:
+		return p.unlessStalled(p.drainFailure(n, r), n)
+	case mco.ReasonOSUpdate, mco.ReasonOSUnwell:
+		return p.osUpdateFailed(n, r)
+	case mco.ReasonKernelArguments:
+		return p.kernelArgumentsMissing(r)
+	case mco.ReasonBootstrap:
+		return bootstrapMismatch()
+	case mco.ReasonImageMismatch:
+		return bootedAnotherImage(n, r).advise("From 4.14 a forced update redoes the rebase. Before that, use rpm-ostree rebase by hand.")
+	case mco.ReasonFileMismatch:
+		return driftedFile(r, r.Config).advise("Restore the file, unless a new config clashes with it or failed while writing it.")
+	case mco.ReasonConfigMissing:
+		if p.Target.Name != "" && p.neverRendered(r.Config, false) {
+			return bootstrapMismatch()
+		}
+		return byReason(r, n.Reason).advise("If it was deleted, re-create it from %s on the node. "+
+			"In a cluster that is being installed it is the bootstrap's, which the cluster never rendered.", mco.CurrentConfigFile)
+	case mco.ReasonUnknown, mco.ReasonPassing:
+		return byReason(r, n.Reason).advise(daemonLogAdvice)
+	default:
+		return p.unblamed(r, n.Reason)
+	}
+}
+
+// unblamed is the finding for a fault in a config, when the MachineConfigs are missing or do not show it.
+func (p *pool) unblamed(r mco.Reason, text string) *Finding {
+	f := byReason(r, text)
+	if r.Kind == mco.ReasonFIPS {
+		f.advise("If the cluster was installed with FIPS, the pool's next config has lost it: add a config with only fips: true whose name " +
+			"sorts before any realtime config. If it was not, remove the config that sets fips: true.")
+	} else {
+		f.advise("Correct or remove the config that brought the change.")
+	}
+	if added := p.added(); len(added) > 0 {
+		f.advise("Since its last complete rollout the pool has gained %s.", words.List(added))
+	}
+	if lost := where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
+		f.advise("It has lost %s.", words.List(lost))
+	}
+	return f
+}
+
+// noPool stands in for the pool of a node that has none, or whose pool a dump lacks.
+func (v *view) noPool() *pool { return &pool{Pool: &cluster.Pool{}, view: v} }
+
+// strayNodeFinding is for a node that no pool manages.
+func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
+	if pools := v.members.Overlap(n.Name); pools != nil {
+		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", words.List(pools)).
+			advise("Change the node's labels or the pools' nodeSelectors, so that it matches one custom pool at most, and none if it is a master.")
+	}
+	if !v.Live && (n.CurrentConfig != "" || n.Failed()) {
+		v.cannotJudge("The pools of some nodes: they are missing, so only those nodes' own reasons were read.")
+	}
+	if !n.Failed() {
+		return v.noPool().silentTrouble(n)
+	}
+	return v.noPool().byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
+}
