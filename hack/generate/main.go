@@ -58,7 +58,11 @@ func monitoringFiles(r packaging.Release) (packaging.Files, error) {
 func installFiles(r packaging.Release) (packaging.Files, error) {
 	files := packaging.Files{}
 	for name, kustomization := range map[string]string{
-		"install": "default", "install-openshift-4.6": "overlays/openshift-4.6", "admission-policies": "admission",
+		"install":                     "default",
+		"install-openshift-4.6":       "overlays/openshift-4.6",
+		"install-platform-monitoring": "overlays/platform-monitoring",
+		"install-single-node":         "overlays/single-node",
+		"admission-policies":          "admission",
 	} {
 		data, err := r.Manifests(kustomization)
 		if err != nil {
