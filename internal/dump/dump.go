@@ -33,12 +33,14 @@ type Limits struct {
 	Parsed int64
 	// Unpacked bounds everything in the archives, logs included.
 	Unpacked int64
+	// Shelved bounds the memory for an archive's old renders and pods. Past it they are parsed, needed or not.
+	Shelved int64
 	// Entries bounds the number of files, and Nesting the number of archives inside each other.
 	Entries, Nesting int
 }
 
 // DefaultLimits are far above any real must-gather. docs/cli.md gives the same figures.
-var DefaultLimits = Limits{File: 256 << 20, Parsed: 4 << 30, Unpacked: 128 << 30, Entries: 2_000_000, Nesting: 4}
+var DefaultLimits = Limits{File: 256 << 20, Parsed: 4 << 30, Unpacked: 128 << 30, Shelved: 24 << 20, Entries: 2_000_000, Nesting: 4}
 
 // Reader reads one dump. Use it once.
 type Reader struct {
@@ -49,6 +51,7 @@ type Reader struct {
 	files    atomic.Int64
 	work     chan func()
 	deferred []entry
+	shelf    shelf
 
 	entries          int
 	parsed, unpacked int64
@@ -111,7 +114,12 @@ func (r *Reader) readDeferred(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	for _, file := range r.shelf.files {
+		if needs(file.place) && ctx.Err() == nil {
+			r.submit(file.name, file.place, r.shelf.contents(file))
+		}
+	}
+	return ctx.Err()
 }
 
 func (r *Reader) parse(e entry, content io.Reader) error {
@@ -129,9 +137,15 @@ func (r *Reader) parse(e entry, content io.Reader) error {
 	case err != nil:
 		return err
 	}
-	r.work <- func() {
-		r.objects.addFile(e.name, e.place, data)
-		r.files.Add(1)
+	if e.nesting == 0 || !e.place.canWait() || !r.shelf.put(e, data, r.Limits.Shelved) {
+		r.submit(e.name, e.place, data)
 	}
 	return nil
+}
+
+func (r *Reader) submit(name string, at place, data []byte) {
+	r.work <- func() {
+		r.objects.addFile(name, at, data)
+		r.files.Add(1)
+	}
 }

@@ -168,6 +168,21 @@ func TestEveryFormGivesTheSameSnapshot(t *testing.T) {
 	same(t, got, warnings, err)
 }
 
+func TestArchiveSparesTheRendersThatNothingNames(t *testing.T) {
+	const old = "rendered-worker-0a1b"
+	tree := mustGather()
+	tree[root+"cluster-scoped-resources/machineconfiguration.openshift.io/machineconfigs/"+old+".yaml"] = []byte("metadata: {name: " + old + "}\nspec: {fips: true}")
+	want, _, err := tree.read(t, dump.DefaultLimits)
+	g := NewWithT(t)
+	g.Expect(want.Configs, err).NotTo(HaveKey(old))
+	g.Expect(fromStdin(t, gz(tree.tar()), dump.DefaultLimits)).To(Equal(want))
+
+	full := dump.DefaultLimits
+	full.Shelved = 10
+	got, _, err := fromStdin(t, gz(tree.tar()), full)
+	g.Expect(got.Configs, err).To(And(HaveKey(old), HaveLen(len(want.Configs)+1)))
+}
+
 func TestDamageIsNamedAndTheRestIsRead(t *testing.T) {
 	g := NewWithT(t)
 	tree := mustGather()
@@ -261,7 +276,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, _, err := fromStdin(t, data, dump.Limits{File: 1 << 20, Parsed: 4 << 20, Unpacked: 8 << 20, Entries: 1000, Nesting: 2})
+		s, _, err := fromStdin(t, data, dump.Limits{File: 1 << 20, Parsed: 4 << 20, Unpacked: 8 << 20, Shelved: 1 << 20, Entries: 1000, Nesting: 2})
 		if err != nil {
 			return
 		}
