@@ -1,18 +1,13 @@
 # User-workload monitoring refuses file paths in a ServiceMonitor, so the token and the CA come from objects.
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: mcremediation-metrics-reader
-  namespace: mcremediation
-automountServiceAccountToken: false
----
+# The token is the default account's, which no pod here uses. Kubernetes deletes a token that comes before its
+# account, and older releases of OLM create a bundle's objects in any order.
 apiVersion: v1
 kind: Secret
 metadata:
   name: mcremediation-metrics-reader-token
   namespace: mcremediation
   annotations:
-    kubernetes.io/service-account.name: mcremediation-metrics-reader
+    kubernetes.io/service-account.name: default
 type: kubernetes.io/service-account-token
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -33,7 +28,7 @@ roleRef:
   name: mcremediation-metrics-reader
 subjects:
 - kind: ServiceAccount
-  name: mcremediation-metrics-reader
+  name: default
   namespace: mcremediation
 ---
 apiVersion: v1

@@ -25,6 +25,9 @@ import (
 	"mcremediation.io/operator/test/testenv"
 )
 
+// scraperAccount comes with the namespace.
+const scraperAccount = "default"
+
 // servers never get config/rbac, so the operator has only what the bundle gives it.
 var servers = testenv.NewPool(1, testenv.Options{Audit: true, MachineAPI: true})
 
@@ -155,4 +158,16 @@ func TestCatalogNamesTheBundle(t *testing.T) {
 	catalog := string(readFile(g, filepath.Join("catalog", "mcremediation", "catalog.yaml")))
 	g.Expect(strings.Count(catalog, "name: "+loadBundle(g).CSV.Name+"\n")).To(Equal(2), "in the channel and as a bundle")
 	g.Expect(catalog).To(And(ContainSubstring("schema: olm.package"), Not(ContainSubstring("olm.bundle.object"))))
+}
+
+// Older releases of OLM create a bundle's objects in any order, and Kubernetes deletes a token that comes before its account.
+func TestNoTokenOfTheBundleCanPrecedeItsAccount(t *testing.T) {
+	g := NewWithT(t)
+	var accounts []string
+	for _, object := range loadBundle(g).Objects {
+		if object.GetKind() == "Secret" {
+			accounts = append(accounts, object.GetAnnotations()[corev1.ServiceAccountNameKey])
+		}
+	}
+	g.Expect(accounts).To(HaveEach(scraperAccount))
 }

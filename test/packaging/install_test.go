@@ -27,6 +27,8 @@ import (
 func installAsOLM(r *rig.Rig) {
 	ctx, bundle := r.T.Context(), loadBundle(r)
 	r.Must(r.ApplyStream(ctx, bytes.NewBufferString(bundle.CSV.Annotations["operatorframework.io/suggested-namespace-template"])))
+	// No controller runs here to add this to the namespace.
+	r.Must(client.IgnoreAlreadyExists(r.Client.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: manager.Namespace, Name: scraperAccount}})))
 	for _, object := range bundle.Objects {
 		if namespaced, err := r.Client.IsObjectNamespaced(object); err == nil && object.GetKind() != "CustomResourceDefinition" {
 			if namespaced {

@@ -74,7 +74,7 @@ type prometheus struct {
 }
 
 func startPrometheus(r *rig.Rig, dir, target string) prometheus {
-	reader, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, "mcremediation-metrics-reader")
+	reader, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, scraperAccount)
 	r.Must(err)
 	writeFiles(r, dir, map[string][]byte{
 		"token": []byte(reader.BearerToken), "rules.yaml": []byte(hurried(string(shippedRules(r)))),

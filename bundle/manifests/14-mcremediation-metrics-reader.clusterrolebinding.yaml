@@ -8,5 +8,5 @@ roleRef:
   name: mcremediation-metrics-reader
 subjects:
 - kind: ServiceAccount
-  name: mcremediation-metrics-reader
+  name: default
   namespace: mcremediation

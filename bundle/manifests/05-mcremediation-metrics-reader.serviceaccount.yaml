@@ -1,5 +1,0 @@
-apiVersion: v1
-automountServiceAccountToken: false
-kind: ServiceAccount
-metadata:
-  name: mcremediation-metrics-reader
