@@ -13,7 +13,7 @@ import (
 //
 // Nil stands for absent. A zero is absent too, unless a pointer, a list or a map holds it.
 func canonical(v reflect.Value) any {
-	if v.IsZero() {
+	if quantity, ok := v.Interface().(resource.Quantity); v.IsZero() || ok && quantity.IsZero() {
 		return nil
 	}
 	tree := held(v)

@@ -59,6 +59,11 @@ func compare(set *machinev1.ControlPlaneMachineSet, masters []master, options Op
 	}, nil
 }
 
+// Covers reports whether the set selects a Machine.
+func (c *Comparison) Covers(machine string) bool {
+	return slices.ContainsFunc(c.masters, func(m master) bool { return m.Name == machine })
+}
+
 // Differences returns all that would make the operator replace a master, by field.
 func (c *Comparison) Differences() []cluster.Difference {
 	var found []cluster.Difference

@@ -144,3 +144,34 @@ func TestSyncMakesAnyTemplateMatchAndUndoRestoresIt(t *testing.T) {
 		g.Expect(typed(undone), err).To(Equal(typed(set)))
 	}
 }
+
+func TestNamedDomainsDecideMoreThanTheySpellOut(t *testing.T) {
+	const (
+		infrastructure = `{"status":{"infrastructureName":"demo"},"spec":{"platformSpec":{
+			"vsphere":{"failureDomains":[{"name":"d","server":"vc","topology":{"datacenter":"dc","computeCluster":"/dc/host/c","datastore":"ds","networks":["vm"]}}]},
+			"nutanix":{"failureDomains":[{"name":"d","cluster":{"type":"UUID","uuid":"c"},"subnets":[{"type":"UUID","uuid":"s"}]}]}}}}`
+		vsphere = `"template":"demo-rhcos-d","network":{"devices":[{"networkName":"vm"}]},
+			"workspace":{"server":"vc","datacenter":"dc","datastore":"ds","folder":"/dc/vm/demo","resourcePool":"/dc/host/c/Resources"}`
+		static  = `"addressesFromPools":[{"name":"default-0"}],"nameservers":["192.0.2.1"]`
+		nutanix = `"failureDomain":{"name":"d"},"cluster":{"type":"uuid","uuid":"c"},"subnets":[{"type":"uuid","uuid":"s"}]`
+	)
+	g, options := NewWithT(t), controlplane.Options{}
+	g.Expect(json.Unmarshal([]byte(infrastructure), &options.Infrastructure)).To(Succeed())
+	domains := map[string]*machinev1.FailureDomains{
+		controlplane.KindVSphere: {VSphere: []machinev1.VSphereFailureDomain{{Name: "d"}}},
+		controlplane.KindNutanix: {Nutanix: []machinev1.NutanixFailureDomainReference{{Name: "d"}}},
+	}
+	for _, c := range []struct{ kind, template, machine, old, edited string }{
+		{controlplane.KindVSphere, `"workspace":{}`, vsphere, "/dc/vm/demo", "/dc/vm/other"},
+		{controlplane.KindVSphere, `"workspace":{}`, vsphere, "c/Resources", "c/Resources/other"},
+		{controlplane.KindVSphere, `"workspace":{}`, vsphere, `"vm"}`, `"vm"},{"networkName":"storage"}`},
+		{controlplane.KindVSphere, `"network":{"devices":[{` + static + `}]}`, strings.Replace(vsphere, `"vm"`, `"vm",`+static, 1), "192.0.2.1", "192.0.2.2"},
+		{controlplane.KindNutanix, `"subnets":[]`, nutanix, `"s"}`, `"s"},{"type":"uuid","uuid":"other"}`},
+	} {
+		differ := func(machine string) []string {
+			return fieldsThatDiffer(g, machines.Set(raw(c.kind, c.template), domains[c.kind]), []*machinev1beta1.Machine{machines.Master(0, raw(c.kind, machine))}, options)
+		}
+		g.Expect(differ(c.machine)).To(BeEmpty(), c.edited)
+		g.Expect(differ(strings.Replace(c.machine, c.old, c.edited, 1))).To(ConsistOf(controlplane.DomainsField), c.edited)
+	}
+}

@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -42,13 +43,18 @@ func newDomains(spec *machinev1.FailureDomains, template *Spec, infra *configv1.
 	return d
 }
 
+// wholeLists are replaced whole by a domain that sets them, so that a Machine can have no more in them.
+var wholeLists = []string{"network.devices", "subnets"}
+
 // find returns the position of the domain that a Machine is in, or -1.
 func (d domains) find(machine Fields) int {
 	place := d.placeOf(machine)
 	return slices.IndexFunc(d.list, func(domain Fields) bool {
 		return !slices.ContainsFunc(domain.differing(place), func(field string) bool {
 			_, set := domain[field]
-			return set || !d.partial
+			return set || !d.partial || slices.ContainsFunc(wholeLists, func(list string) bool {
+				return isUnder(field, list) && len(domain.under(list)) > 0
+			})
 		})
 	})
 }
@@ -78,7 +84,7 @@ func (d domains) describe(machine Fields) string {
 }
 
 func listDomains(spec machinev1.FailureDomains, template *Spec, infra *configv1.Infrastructure) []Fields {
-	defined := ptr.Deref(infra, configv1.Infrastructure{}).Spec.PlatformSpec
+	defined := ptr.Deref(infra, configv1.Infrastructure{})
 	var list []Fields
 	for _, domain := range ptr.Deref(spec.AWS, nil) {
 		list = append(list, awsDomain(domain))
@@ -93,10 +99,10 @@ func listDomains(spec machinev1.FailureDomains, template *Spec, infra *configv1.
 		list = append(list, openStackDomain(domain, template))
 	}
 	for _, domain := range spec.VSphere {
-		list = append(list, vSphereDomain(domain.Name, defined.VSphere))
+		list = append(list, vSphereDomain(domain.Name, &defined, template))
 	}
 	for _, domain := range spec.Nutanix {
-		list = append(list, nutanixDomain(domain, defined.Nutanix))
+		list = append(list, nutanixDomain(domain, defined.Spec.PlatformSpec.Nutanix))
 	}
 	return list
 }
@@ -127,32 +133,44 @@ func openStackDomain(domain machinev1.OpenStackFailureDomain, template *Spec) Fi
 	return fields
 }
 
-func vSphereDomain(name string, defined *configv1.VSpherePlatformSpec) Fields {
-	for _, domain := range ptr.Deref(defined, configv1.VSpherePlatformSpec{}).FailureDomains {
+func vSphereDomain(name string, infra *configv1.Infrastructure, template *Spec) Fields {
+	for _, domain := range ptr.Deref(infra.Spec.PlatformSpec.VSphere, configv1.VSpherePlatformSpec{}).FailureDomains {
 		if domain.Name != name {
 			continue
 		}
-		topology := domain.Topology
 		spec := machinev1beta1.VSphereMachineProviderSpec{
-			Template: topology.Template,
-			Workspace: &machinev1beta1.Workspace{
-				Server:       domain.Server,
-				Datacenter:   topology.Datacenter,
-				Datastore:    topology.Datastore,
-				Folder:       topology.Folder,
-				ResourcePool: topology.ResourcePool,
-			},
+			Template: domain.Topology.Template, Workspace: vSphereWorkspace(domain, infra.Status.InfrastructureName),
 		}
-		if affinity := domain.ZoneAffinity; affinity != nil && affinity.HostGroup != nil {
-			spec.Workspace.VMGroup = affinity.HostGroup.VMGroup
-		}
-		for _, network := range topology.Networks {
+		for _, network := range domain.Topology.Networks {
 			spec.Network.Devices = append(spec.Network.Devices, machinev1beta1.NetworkDeviceSpec{NetworkName: network})
 		}
 		reduceVSphere(&spec)
-		return fieldsOf(spec)
+		fields := Fields{}
+		// With static addresses the template's devices stay, and the domain only names their networks.
+		if len(template.Fields.under("network.devices[0].addressesFromPools")) > 0 {
+			fields = template.Fields.under("network.devices")
+		}
+		maps.Copy(fields, fieldsOf(spec))
+		return fields
 	}
 	return Fields{}
+}
+
+func vSphereWorkspace(domain configv1.VSpherePlatformFailureDomainSpec, clusterName string) *machinev1beta1.Workspace {
+	topology := domain.Topology
+	workspace := &machinev1beta1.Workspace{
+		Server: domain.Server, Datacenter: topology.Datacenter, Datastore: topology.Datastore, Folder: topology.Folder, ResourcePool: topology.ResourcePool,
+	}
+	if workspace.Folder == "" && clusterName != "" {
+		workspace.Folder = path.Join("/", topology.Datacenter, "vm", clusterName)
+	}
+	if workspace.ResourcePool == "" && topology.ComputeCluster != "" {
+		workspace.ResourcePool = path.Join("/", topology.ComputeCluster, "Resources")
+	}
+	if affinity := domain.ZoneAffinity; affinity != nil && affinity.HostGroup != nil {
+		workspace.VMGroup = affinity.HostGroup.VMGroup
+	}
+	return workspace
 }
 
 func nutanixDomain(reference machinev1.NutanixFailureDomainReference, defined *configv1.NutanixPlatformSpec) Fields {
@@ -172,7 +190,7 @@ func nutanixDomain(reference machinev1.NutanixFailureDomainReference, defined *c
 // nutanixIdentifier keeps the part of an identifier that its type says is in use.
 func nutanixIdentifier(id configv1.NutanixResourceIdentifier) machinev1.NutanixResourceIdentifier {
 	if id.Type == configv1.NutanixIdentifierName {
-		return machinev1.NutanixResourceIdentifier{Name: id.Name}
+		return machinev1.NutanixResourceIdentifier{Type: machinev1.NutanixIdentifierName, Name: id.Name}
 	}
-	return machinev1.NutanixResourceIdentifier{UUID: id.UUID}
+	return machinev1.NutanixResourceIdentifier{Type: machinev1.NutanixIdentifierUUID, UUID: id.UUID}
 }
