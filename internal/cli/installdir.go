@@ -57,6 +57,9 @@ func (c *checkCommand) describeInstall(result installOutput) string {
 	for _, refusal := range result.Refusals {
 		line(c.style.Caution("--fix changes nothing:"), "%s", refusal)
 	}
+	for _, note := range result.Notes {
+		line(c.style.Caution("note:"), "%s", note)
+	}
 	if text.Len() > 0 {
 		text.WriteString("\n")
 	}

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +15,7 @@ import (
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	"sigs.k8s.io/yaml"
 
+	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/test/machines"
 	"mcremediation.io/operator/test/sim"
 )
@@ -131,6 +134,8 @@ func TestEachAWSFieldIsFixed(t *testing.T) {
 		{"iamInstanceProfile.id", `iamInstanceProfile: "yes"`, func(s *aws) { s.IAMInstanceProfile.ID = new("yes") }},
 		{"authentication", "httpTokens: required", func(s *aws) { s.MetadataServiceOptions.Authentication = "Required" }},
 		{"publicIp", "publicIP: true", func(s *aws) { s.PublicIP = new(true) }},
+		{"placement.tenancy", "tenancy: dedicated", func(s *aws) { s.Placement.Tenancy = "dedicated" }},
+		{"placementGroupName", "placementGroupName: etcd", func(s *aws) { s.PlacementGroupName = "etcd" }},
 		{"tags[0].name", "kind: AWSMachine", func(s *aws) { s.Tags = nil }},
 	}
 	var all []func(*aws)
@@ -213,4 +218,100 @@ func TestFixAddsTheFIPSConfig(t *testing.T) {
 	run(t, "check", "--install-dir", dir, "--fix").expect(t, 0)
 	NewWithT(t).Expect(contents(t, dir)).To(HaveKeyWithValue("openshift/99_mcremediation_00-fips-master.yaml", HaveSuffix("spec:\n  fips: true\n")))
 	expectUntouched(t, dir, 0)
+}
+
+// stateOf returns the state file that the installer would have left with a directory's manifests.
+func stateOf(t *testing.T, dir string) string {
+	files := contents(t, dir)
+	entries := func(part string) string {
+		var found []string
+		for name, text := range files {
+			if strings.Contains(name, part) {
+				found = append(found, fmt.Sprintf(`{"Filename":%q,"Data":%q}`, name, base64.StdEncoding.EncodeToString([]byte(text))))
+			}
+		}
+		return strings.Join(found, ",")
+	}
+	return fmt.Sprintf(`{"*machines.Master":{"MachineFiles":[%s],"ControlPlaneMachineSet":%s},"*machines.ClusterAPI":{"FileList":[%s]},"*password.KubeadminPassword":{"Password":"hunter2"}}`,
+		entries("master-machines"), entries(setFile), entries("inframachine"))
+}
+
+func TestStateFileShowsWhichSideWasEdited(t *testing.T) {
+	const stateFile = ".openshift_install_state.json"
+	state := stateOf(t, installDir(t, machines.AWSSet(), machines.AWSMasters()))
+
+	dir := installDir(t, machines.AWSSet(machines.Resize), machines.AWSMasters())
+	write(t, dir, stateFile, state)
+	expectUntouched(t, dir, 1, "it was the template that was edited")
+
+	dir = installDir(t, machines.AWSSet(), machines.AWSMasters())
+	write(t, dir, stateFile, state)
+	write(t, dir, launched(0), contents(t, dir)[launched(0)]+"  tenancy: dedicated\n")
+	expectUntouched(t, dir, 1, "it was the AWSMachine that was edited")
+
+	// Running create manifests again saves the edited Machines, and so the difference too.
+	resized := func() string { return installDir(t, machines.AWSSet(), machines.AWSMasters(machines.Resize)) }
+	for _, state := range []string{state, stateOf(t, resized()), "{"} {
+		dir = resized()
+		write(t, dir, stateFile, state)
+		run(t, "check", "--install-dir", dir, "--fix").expect(t, 0, "wrote: "+setFile)
+	}
+}
+
+func TestClusterAPIMachinesFollowOnEachPlatform(t *testing.T) {
+	for _, c := range []struct{ kind, providerKind, provider, launched, before, after string }{
+		{"AzureMachine", controlplane.KindAzure, `"vmSize":"%s"`, "vmSize: %s", "Standard_D8s_v3", "Standard_D16s_v3"},
+		{"GCPMachine", controlplane.KindGCP, `"disks":[{"boot":true,"sizeGb":%s}]`, "rootDeviceSize: %s", "128", "256"},
+		{"OpenStackMachine", controlplane.KindOpenStack, `"rootVolume":{"diskSize":100},"flavor":"%s"`, "flavor: %s", "small", "large"},
+		{"VSphereMachine", controlplane.KindVSphere, `"memoryMiB":%s`, "memoryMiB: %s", "16384", "1048576"},
+		{"NutanixMachine", controlplane.KindNutanix, `"systemDiskSize":"120Gi","memorySize":"%s"`, "systemDiskSize: 122880Mi\n  memorySize: %s", "16Gi", "32Gi"},
+	} {
+		t.Run(c.kind, func(t *testing.T) {
+			provider := func(value string) machinev1beta1.ProviderSpec {
+				return machines.Raw(json.RawMessage(`{"kind":"` + c.providerKind + `",` + fmt.Sprintf(c.provider, value) + "}"))
+			}
+			master := machines.Master(0, provider(c.after))
+			manifest := func(value string) string {
+				const head = "apiVersion: infrastructure.cluster.x-k8s.io/v1beta1\nkind: %s\nmetadata:\n  name: %s\nspec:\n  %s\n"
+				return fmt.Sprintf(head, c.kind, master.Name, fmt.Sprintf(c.launched, value))
+			}
+			dir := installDir(t, machines.Set(provider(c.before), nil), []*machinev1beta1.Machine{master})
+			write(t, dir, launched(0), manifest(c.before))
+			run(t, "check", "--install-dir", dir).expect(t, 1, c.before+" in the "+c.kind+", "+c.after+" in the Machines")
+			run(t, "check", "--install-dir", dir, "--fix").expect(t, 0)
+			NewWithT(t).Expect(contents(t, dir)[launched(0)]).To(Equal(manifest(c.after)))
+			expectUntouched(t, dir, 0)
+		})
+	}
+}
+
+func TestFixSaysWhatItCannotCarryToTheInstances(t *testing.T) {
+	dir := installDir(t, machines.AWSSet(), machines.AWSMasters(func(s *machines.AWS) {
+		s.IAMInstanceProfile = &machinev1beta1.AWSResourceReference{ARN: new("arn:profile")}
+	}))
+	before := contents(t, dir)[launched(0)]
+	run(t, "check", "--install-dir", dir, "--fix").expect(t, 0, "does not compare iamInstanceProfile.arn")
+	NewWithT(t).Expect(contents(t, dir)[launched(0)]).To(Equal(before))
+
+	dir = installDir(t, machines.AWSSet(), machines.AWSMasters(func(s *machines.AWS) {
+		s.BlockDevices[0].EBS.KMSKey = machinev1beta1.AWSResourceReference{ID: new("key")}
+	}))
+	NewWithT(t).Expect(run(t, "check", "--install-dir", dir, "--fix").expect(t, 0).stdout).NotTo(ContainSubstring("note:"))
+}
+
+func TestDamagedControlPlaneFilesDoNotPass(t *testing.T) {
+	for _, name := range []string{setFile, launched(1), "openshift/99_openshift-cluster-api_master-machines-1.yaml"} {
+		for _, damage := range []func(string) string{
+			func(string) string { return "" },
+			func(text string) string { return strings.Split(text, "metadata:")[0] },
+			func(text string) string { return strings.Replace(text, "Machine", "Machin", 1) },
+		} {
+			dir := installDir(t, machines.AWSSet(), machines.AWSMasters(machines.Resize))
+			write(t, dir, name, damage(contents(t, dir)[name]))
+			expectUntouched(t, dir, 2, name)
+		}
+	}
+	masters := machines.AWSMasters(machines.Resize)
+	masters[1].Labels = nil
+	expectUntouched(t, installDir(t, machines.AWSSet(), masters), 2, "does not match the labels of Machine "+masters[1].Name)
 }

@@ -1,7 +1,6 @@
 package installer
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -27,16 +26,16 @@ func (d *Directory) addSet(file string, o manifest.Object) (err error) {
 	return err
 }
 
-func (d *Directory) addMachine(o manifest.Object) error {
+func (d *Directory) addMachine(file string, o manifest.Object) error {
 	machine, err := manifest.Into[machinev1beta1.Machine](o)
-	if err != nil || machine.Labels["machine.openshift.io/cluster-api-machine-role"] != mco.MasterPool {
+	if err != nil || machine.Labels["machine.openshift.io/cluster-api-machine-role"] != mco.MasterPool && !named(file, masterPrefix) {
 		return err
 	}
-	if slices.ContainsFunc(d.masters, func(other *machinev1beta1.Machine) bool { return other.Name == machine.Name }) {
+	if d.specs[machine.Name] != nil {
 		return fmt.Errorf("it has a second Machine %s, and the installer would load both", machine.Name)
 	}
 	d.masters = append(d.masters, machine)
-	_, err = controlplane.MachineSpec(machine)
+	d.specs[machine.Name], err = controlplane.MachineSpec(machine)
 	return err
 }
 
@@ -51,8 +50,8 @@ func (d *Directory) checkControlPlane(report *Report) error {
 			return err
 		}
 	}
-	if err := d.checkAWSMachines(report); err != nil || len(report.Differences) == 0 {
-		return err
+	if d.checkLaunched(report); len(report.Differences) == 0 {
+		return nil
 	}
 	fields := make([]string, len(report.Differences))
 	for i, difference := range report.Differences {
@@ -61,7 +60,7 @@ func (d *Directory) checkControlPlane(report *Report) error {
 	report.find(v1alpha1.Subject{Kind: v1alpha1.SubjectControlPlaneMachineSet, Name: controlplane.SetName}, mco.MasterPool, v1alpha1.CauseControlPlaneDrift, nil,
 		fmt.Sprintf("The control plane's manifests disagree on %s. The masters would be replaced after the installation, or not be what their Machines say.",
 			words.List(slices.Compact(slices.Sorted(slices.Values(fields))))),
-		"Make them agree. --fix has the template, and on AWS the Cluster API machines, follow the Machines. It never moves a zone or a subnet: change those in the set's failureDomains.")
+		"Make them agree. --fix has the template and the Cluster API machines follow the Machines. It never moves a zone or a subnet: change those in the set's failureDomains.")
 	return nil
 }
 
@@ -70,6 +69,9 @@ func (d *Directory) checkTemplate(report *Report) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.setFile, err)
 	}
+	if i := slices.IndexFunc(d.masters, func(m *machinev1beta1.Machine) bool { return !comparison.Covers(m.Name) }); i >= 0 {
+		return fmt.Errorf("%s: its selector does not match the labels of Machine %s", d.setFile, d.masters[i].Name)
+	}
 	syncable := false
 	for _, difference := range comparison.Differences() {
 		report.Differences = append(report.Differences, Difference{
@@ -77,7 +79,7 @@ func (d *Directory) checkTemplate(report *Report) error {
 		})
 		if comparison.Syncable(difference.Field) {
 			syncable = true
-			report.refuse(d.config.showsEditOf(inTemplate, comparison.Template.Kind, difference.Field, difference.Machine))
+			report.refuse(d.showsEditOf(inTemplate, difference.Field, difference.Machines[0]))
 		}
 	}
 	if !syncable {
@@ -94,13 +96,12 @@ func (d *Directory) checkTemplate(report *Report) error {
 }
 
 // mastersAgree returns an error if two masters differ in the field.
-func mastersAgree(masters []*machinev1beta1.Machine, field string) error {
-	first, err := controlplane.MachineSpec(masters[0])
-	for _, other := range masters[1:] {
-		spec, specErr := controlplane.MachineSpec(other)
-		if err = errors.Join(err, specErr); err == nil && !first.Fields.Same(spec.Fields, field) {
-			return controlplane.Disagreement(field, masters[0].Name, first.Fields, other.Name, spec.Fields)
+func (d *Directory) mastersAgree(field string) error {
+	first := d.masters[0].Name
+	for _, other := range d.masters[1:] {
+		if ours, theirs := d.specs[first].Fields, d.specs[other.Name].Fields; !ours.Same(theirs, field) {
+			return controlplane.Disagreement(field, first, ours, other.Name, theirs)
 		}
 	}
-	return err
+	return nil
 }

@@ -17,12 +17,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/manifest"
 	"mcremediation.io/operator/internal/mco"
 )
 
+const launchedDir = "cluster-api/machines"
+
 // loaded are the directories that the installer reads manifests from.
-var loaded = []string{"manifests", "openshift", "cluster-api/machines"}
+var loaded = []string{"manifests", "openshift", launchedDir}
+
+// The beginnings of the installer's own file names.
+const (
+	masterPrefix   = "99_openshift-cluster-api_master-machines-"
+	setPrefix      = "99_openshift-machine-api_master-control-plane-machine-set"
+	launchedPrefix = "10_inframachine_"
+)
 
 // Directory is an install directory, as read at one moment.
 type Directory struct {
@@ -30,14 +40,17 @@ type Directory struct {
 	// files are the manifests by their path within root.
 	files map[string][]byte
 
-	set         *machinev1.ControlPlaneMachineSet
-	setFile     string
-	masters     []*machinev1beta1.Machine
-	awsMachines []*awsMachine
-	infra       *configv1.Infrastructure
-	configs     []*cluster.Config
-	pools       []*cluster.Pool
-	config      installConfig
+	set     *machinev1.ControlPlaneMachineSet
+	setFile string
+	masters []*machinev1beta1.Machine
+	// specs are the masters' provider specs, by name.
+	specs     map[string]*controlplane.Spec
+	launched  []*launchedMachine
+	infra     *configv1.Infrastructure
+	configs   []*cluster.Config
+	pools     []*cluster.Pool
+	config    installConfig
+	generated *generated
 }
 
 // Load reads a directory. Its error names any file that is malformed.
@@ -62,29 +75,53 @@ func Load(root string) (*Directory, error) {
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s has no manifests: run this after openshift-install create manifests, and before the next create step", root)
 	}
-	return parse(root, files)
+	d, err := parse(root, files)
+	if err == nil {
+		d.generated = readGenerated(root)
+	}
+	return d, err
 }
 
 func parse(root string, files map[string][]byte) (*Directory, error) {
-	d := &Directory{root: root, files: files}
+	d := &Directory{root: root, files: files, specs: map[string]*controlplane.Spec{}}
 	for _, name := range sortedKeys(files) {
-		if err := manifest.Each(files[name], func(o manifest.Object) error { return d.add(name, o) }); err != nil {
+		if err := d.addFile(name); err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Join(root, name), err)
 		}
 	}
 	return d, nil
 }
 
+// addFile does not let a damaged file of the control plane pass for one that has nothing to compare.
+func (d *Directory) addFile(file string) error {
+	masters, machines := len(d.masters), 0
+	err := manifest.Each(d.files[file], func(o manifest.Object) error {
+		if strings.HasSuffix(o.Kind, "Machine") {
+			machines++
+		}
+		return d.add(file, o)
+	})
+	switch {
+	case err != nil:
+		return err
+	case named(file, masterPrefix) && len(d.masters) == masters, named(file, launchedPrefix) && machines == 0:
+		return errors.New("it holds no Machine")
+	case named(file, setPrefix) && d.setFile != file:
+		return errors.New("it holds no ControlPlaneMachineSet")
+	}
+	return nil
+}
+
+func named(file, prefix string) bool { return strings.HasPrefix(filepath.Base(file), prefix) }
+
 func (d *Directory) add(file string, o manifest.Object) (err error) {
 	switch {
-	case o.Kind == "" && (strings.Contains(file, "master-machines") || strings.Contains(file, "control-plane-machine-set")):
-		return errors.New("it has no kind")
 	case o.Is(machinev1.GroupName, "ControlPlaneMachineSet"):
 		return d.addSet(file, o)
 	case o.Is(machinev1beta1.GroupName, "Machine"):
-		return d.addMachine(o)
-	case o.Is("infrastructure.cluster.x-k8s.io", "AWSMachine"):
-		return d.addAWSMachine(file, o)
+		return d.addMachine(file, o)
+	case essentials[o.Kind] != nil && o.Is(clusterAPIGroup, o.Kind):
+		return d.addLaunched(file, o)
 	case o.Is(configv1.GroupName, "Infrastructure"):
 		d.infra, err = manifest.Into[configv1.Infrastructure](o)
 	case o.Is(mcfgv1.GroupName, "MachineConfig"):

@@ -48,7 +48,7 @@ func (d *Directory) addInstallConfig(o manifest.Object) error {
 
 // settings returns the fields of a provider spec that the pool sets.
 func (p machinePool) settings(kind string) map[string]string {
-	number := func(n int64, unit string) string {
+	amount := func(n int64, unit string) string {
 		if n == 0 {
 			return ""
 		}
@@ -59,35 +59,34 @@ func (p machinePool) settings(kind string) map[string]string {
 		return map[string]string{
 			"instanceType": p.Type, "ami.id": p.AMIID, "iamInstanceProfile.id": p.IAMProfile,
 			"metadataServiceOptions.authentication": p.MetadataService.Authentication,
-			rootVolume + "volumeSize":               number(volume.Size, ""), rootVolume + "volumeType": volume.Type,
-			rootVolume + "iops": number(volume.IOPS, ""), rootVolume + "throughputMib": number(volume.Throughput, ""), rootVolume + "kmsKey.arn": volume.KMSKeyARN,
+			rootVolume + "volumeSize":               amount(volume.Size, ""), rootVolume + "volumeType": volume.Type,
+			rootVolume + "iops": amount(volume.IOPS, ""), rootVolume + "throughputMib": amount(volume.Throughput, ""), rootVolume + "kmsKey.arn": volume.KMSKeyARN,
 		}
 	case controlplane.KindAzure:
-		return map[string]string{"vmSize": p.Type, "osDisk.diskSizeGB": number(disk.DiskSizeGB, ""), "osDisk.managedDisk.storageAccountType": disk.DiskType}
+		return map[string]string{"vmSize": p.Type, "osDisk.diskSizeGB": amount(disk.DiskSizeGB, ""), "osDisk.managedDisk.storageAccountType": disk.DiskType}
 	case controlplane.KindGCP:
-		return map[string]string{"machineType": p.Type, "disks[boot].sizeGb": number(disk.DiskSizeGB, ""), "disks[boot].type": disk.DiskType}
+		return map[string]string{"machineType": p.Type, "disks[boot].sizeGb": amount(disk.DiskSizeGB, ""), "disks[boot].type": disk.DiskType}
 	case controlplane.KindOpenStack:
-		return map[string]string{"flavor": p.Type, "rootVolume.diskSize": number(volume.Size, "")}
+		return map[string]string{"flavor": p.Type, "rootVolume.diskSize": amount(volume.Size, "")}
 	case controlplane.KindVSphere:
 		return map[string]string{
-			"numCPUs": number(p.CPUs, ""), "numCoresPerSocket": number(p.CoresPerSocket, ""),
-			"memoryMiB": number(p.MemoryMB, ""), "diskGiB": number(disk.DiskSizeGB, ""),
+			"numCPUs": amount(p.CPUs, ""), "numCoresPerSocket": amount(p.CoresPerSocket, ""),
+			"memoryMiB": amount(p.MemoryMB, ""), "diskGiB": amount(disk.DiskSizeGB, ""),
 		}
 	case controlplane.KindNutanix:
-		memory := number(p.MemoryMiB, "Mi")
+		memory := amount(p.MemoryMiB, "Mi")
 		if p.MemoryMiB%1024 == 0 {
-			memory = number(p.MemoryMiB/1024, "Gi")
+			memory = amount(p.MemoryMiB/1024, "Gi")
 		}
 		return map[string]string{
-			"vcpuSockets": number(p.CPUs, ""), "vcpusPerSocket": number(p.CoresPerSocket, ""), "memorySize": memory, "systemDiskSize": number(disk.DiskSizeGiB, "Gi"),
+			"vcpuSockets": amount(p.CPUs, ""), "vcpusPerSocket": amount(p.CoresPerSocket, ""), "memorySize": memory, "systemDiskSize": amount(disk.DiskSizeGiB, "Gi"),
 		}
 	}
 	return nil
 }
 
-// showsEditOf returns an error if the Machines still have what the install config asked for. Then it is
-// the other side that somebody edited, and making it follow the Machines would undo that.
-func (c installConfig) showsEditOf(side, kind, field, machineValue string) error {
+// askedFor reports whether the install config sets a field of the masters to this value.
+func (c installConfig) askedFor(kind, field, value string) bool {
 	var asked string
 	for _, platform := range c.Platform {
 		asked = cmp.Or(platform.DefaultMachinePlatform.settings(kind)[field], asked)
@@ -95,8 +94,5 @@ func (c installConfig) showsEditOf(side, kind, field, machineValue string) error
 	for _, pool := range c.ControlPlane.Platform {
 		asked = cmp.Or(pool.settings(kind)[field], asked)
 	}
-	if asked == "" || !strings.EqualFold(asked, machineValue) {
-		return nil
-	}
-	return fmt.Errorf("the install config has %s for %s, as the Machines do, so it was the %s that was edited: make the same change in the Machines", machineValue, field, side)
+	return asked != "" && strings.EqualFold(asked, value)
 }

@@ -10,11 +10,8 @@ import (
 	"mcremediation.io/operator/internal/diagnosis"
 )
 
-// The manifests that are compared with the Machines.
-const (
-	inTemplate   = "template"
-	inAWSMachine = "AWSMachine"
-)
+// inTemplate is the In of a difference in the set's template.
+const inTemplate = "template"
 
 // Report is what is wrong with a directory.
 type Report struct {
@@ -22,6 +19,8 @@ type Report struct {
 	Differences []Difference        `json:"differences,omitempty"`
 	// Refusals say why Fix would change nothing.
 	Refusals []string `json:"refusals,omitempty"`
+	// Notes say what is left to do by hand, though it cannot be checked.
+	Notes []string `json:"notes,omitempty"`
 
 	// changes are the new contents of files, by their path within the directory.
 	changes map[string][]byte
@@ -30,7 +29,7 @@ type Report struct {
 // Difference is a field on which the template, or the Cluster API machines, depart from some Machines.
 type Difference struct {
 	Field string `json:"field"`
-	// In is "template" or "AWSMachine", and Value is what that has.
+	// In is "template" or the kind of the Cluster API machines, and Value is what that has.
 	In           string   `json:"in"`
 	Value        string   `json:"value"`
 	MachineValue string   `json:"machineValue"`
@@ -89,6 +88,7 @@ func (d *Directory) Fix(report *Report) (written []string, left *Report, err err
 	if len(left.changes) > 0 {
 		return nil, nil, fmt.Errorf("nothing was written, since the fix would not mend %s", sortedKeys(left.changes)[0])
 	}
+	left.Notes = report.Notes
 	return sortedKeys(report.changes), left, d.write(report.changes)
 }
 
