@@ -1,6 +1,9 @@
 package cluster
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // ControlPlane is what matters of the ControlPlaneMachineSet and its Machines.
 type ControlPlane struct {
@@ -73,6 +76,11 @@ func (d *Drift) Changes() []string {
 		changes = append(changes, difference.String())
 	}
 	return changes
+}
+
+// Affects reports whether a Machine differs from the template.
+func (d *Drift) Affects(machine string) bool {
+	return slices.ContainsFunc(d.Differences, func(difference Difference) bool { return slices.Contains(difference.Machines, machine) })
 }
 
 // Difference is one field on which some Machines depart from the template in the same way.

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,7 +55,7 @@ func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
 		return nil
 	}
 	f := found(v1alpha1.CauseControlPlaneDrift, "The ControlPlaneMachineSet replaces every master that differs from its template. %s. %s",
-		words.List(drift.Changes()), rolloutProgress(set))
+		words.List(drift.Changes()), rolloutProgress(set, drift))
 	f.advise("If the Machines are right, switch the set's strategy to OnDelete at once, and then make its template match them. If the template is right, let it roll.")
 	switch {
 	case set.Owner != "":
@@ -74,9 +75,9 @@ func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
 
 func (v *view) planForHeld(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
 	const held = "The ControlPlaneMachineSet is held at OnDelete, so it replaces no master by itself."
-	f := found(v1alpha1.CauseControlPlaneDrift, "%s", words.Sentences(held, "Its template now matches the masters.", rolloutProgress(set)))
+	f := found(v1alpha1.CauseControlPlaneDrift, "%s", words.Sentences(held, "Its template now matches the masters.", rolloutProgress(set, drift)))
 	if len(drift.Differences) > 0 {
-		f = found(v1alpha1.CauseControlPlaneDrift, "%s %s. %s", held, words.List(drift.Changes()), rolloutProgress(set))
+		f = found(v1alpha1.CauseControlPlaneDrift, "%s %s. %s", held, words.List(drift.Changes()), rolloutProgress(set, drift))
 	}
 	f.advise("Do not leave the hold on. Either sync the template, or undo the hold and let the masters be replaced.")
 	obstacles := SyncObstacles(v.Snapshot)
@@ -124,8 +125,8 @@ func SyncObstacles(s *cluster.Snapshot) []string {
 	return obstacles
 }
 
-func rolloutProgress(set *cluster.ControlPlane) string {
-	var steps []string
+func rolloutProgress(set *cluster.ControlPlane, drift *cluster.Drift) string {
+	var steps, matching []string
 	for _, master := range set.Masters {
 		switch {
 		case master.Deleting:
@@ -134,10 +135,13 @@ func rolloutProgress(set *cluster.ControlPlane) string {
 			steps = append(steps, master.Name+" has been created to replace "+master.Replaces)
 		case master.Replaces != "":
 			steps = append(steps, master.Name+", the replacement of "+master.Replaces+", is "+master.Phase)
+		case len(drift.Differences) > 0 && !drift.Affects(master.Name):
+			matching = append(matching, master.Name)
 		}
 	}
-	if len(steps) == 0 {
-		return "No replacement has begun."
+	progress := cmp.Or(words.List(steps), "No replacement is under way") + "."
+	if len(matching) > 0 {
+		progress += " The template already matches " + words.List(matching) + "."
 	}
-	return words.List(steps) + "."
+	return progress
 }
