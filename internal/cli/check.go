@@ -13,6 +13,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"github.com/spf13/cobra"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
@@ -67,7 +68,7 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 	if slices.Contains(paths, dump.Stdin) && slices.Contains(c.from.paths, dump.Stdin) {
 		return usageErrorf("-f and --from cannot both read standard input")
 	}
-	proposed, err := c.readConfigs(paths)
+	proposed, err := c.readProposal(paths)
 	if err != nil {
 		return err
 	}
@@ -78,9 +79,9 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 	if len(snapshot.Pools) == 0 {
 		return errors.New("there is no MachineConfigPool to check against")
 	}
-	preview := diagnosis.Preflight(snapshot, proposed)
+	preview := diagnosis.Preflight(snapshot, proposed.configs, proposed.pools)
 	err = c.output.print(c.Out, preview, func() string {
-		sound := "Nothing is wrong with " + words.Count(len(proposed), "MachineConfig") + "."
+		sound := "Nothing is wrong with " + words.Count(len(proposed.configs), "MachineConfig") + "."
 		return c.describeFindings(preview.Findings, preview.Unjudged, sound) + describeRollouts(preview)
 	})
 	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
@@ -96,7 +97,10 @@ func describeRollouts(preview diagnosis.Preview) string {
 	var text strings.Builder
 	for _, rollout := range preview.Rollouts {
 		when := ""
-		if rollout.Paused {
+		switch {
+		case rollout.RenderDegraded:
+			when = ", once it renders again: it is RenderDegraded now"
+		case rollout.Paused:
 			when = ", once it is unpaused"
 		}
 		fmt.Fprintf(&text, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), words.Count(len(rollout.Nodes), "node"), when)
@@ -104,42 +108,65 @@ func describeRollouts(preview diagnosis.Preview) string {
 	return text.String()
 }
 
-// readConfigs passes over other kinds of object, which a GitOps repository is full of.
-func (c *checkCommand) readConfigs(paths []string) ([]*cluster.Config, error) {
-	var configs []*cluster.Config
+// proposal is what the files would apply.
+type proposal struct {
+	configs []*cluster.Config
+	pools   []*cluster.Pool
+}
+
+func (c *checkCommand) readProposal(paths []string) (*proposal, error) {
 	files, err := expand(paths)
 	if err != nil {
 		return nil, err
 	}
+	proposed := &proposal{}
 	for _, file := range files {
 		data, err := c.readFile(file)
 		if err != nil {
 			return nil, err
 		}
-		err = manifest.Each(data, func(o manifest.Object) error {
-			if !o.Is(mcfgv1.GroupName, "MachineConfig") {
-				return nil
-			}
-			config, err := manifest.Into[mcfgv1.MachineConfig](o)
-			switch {
-			case err != nil:
-				return err
-			case config.Name == "":
-				return errors.New("a MachineConfig has no name")
-			}
-			// As with oc apply, the last one of a name wins.
-			configs = slices.DeleteFunc(configs, func(other *cluster.Config) bool { return other.Name == config.Name })
-			configs = append(configs, mco.ReadConfig(config))
-			return nil
-		})
-		if err != nil {
+		if err := manifest.Each(data, proposed.add); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	if len(configs) == 0 {
+	if len(proposed.configs) == 0 {
 		return nil, fmt.Errorf("there is no MachineConfig in %s", words.List(paths))
 	}
-	return configs, nil
+	return proposed, nil
+}
+
+// add passes over other kinds of object, which a GitOps repository is full of.
+func (p *proposal) add(o manifest.Object) error {
+	switch {
+	case o.Is(mcfgv1.GroupName, "MachineConfig"):
+		return p.addConfig(o)
+	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
+		pool, err := manifest.Into[mcfgv1.MachineConfigPool](o)
+		if err != nil {
+			return err
+		}
+		p.pools = append(p.pools, mco.ReadPool(pool))
+	}
+	return nil
+}
+
+func (p *proposal) addConfig(o manifest.Object) error {
+	object, err := manifest.Into[mcfgv1.MachineConfig](o)
+	if err != nil {
+		return err
+	}
+	config := mco.ReadConfig(object)
+	switch {
+	case config.Name == "":
+		return errors.New("a MachineConfig has no name")
+	case config.Rendered: // as in the output of oc get mc
+		return nil
+	case len(validation.IsDNS1123Subdomain(config.Name)) > 0:
+		config.Problem = "the API server takes only names of lower-case letters, digits, dashes and dots"
+	}
+	// As with oc apply, the last one of a name wins.
+	p.configs = append(slices.DeleteFunc(p.configs, func(other *cluster.Config) bool { return other.Name == config.Name }), config)
+	return nil
 }
 
 func (c *checkCommand) readFile(path string) ([]byte, error) {

@@ -13,7 +13,13 @@ import (
 
 func check(t *testing.T, cluster string, configs ...*mcfgv1.MachineConfig) outcome {
 	t.Helper()
-	dir, input := t.TempDir(), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\n"
+	return checkBeside(t, cluster, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\n", configs...)
+}
+
+// checkBeside checks configs that come with other manifests.
+func checkBeside(t *testing.T, cluster, input string, configs ...*mcfgv1.MachineConfig) outcome {
+	t.Helper()
+	dir := t.TempDir()
 	write(t, dir, "cluster.json", cluster)
 	for _, config := range configs {
 		data, err := yaml.Marshal(config)
@@ -53,4 +59,41 @@ func TestCheckFiles(t *testing.T) {
 
 	runWithInput(t, "a: [", "check", "-f", "-", "--from", recording("4.20/fips-realtime/1-healthy.json")).expect(t, 2, "not valid YAML")
 	run(t, "check").expect(t, 2, "either -f or --install-dir")
+}
+
+const plainCluster = "4.20/dropin-conflict/2-bad-config-deleted.json"
+
+func TestCheckNamesEveryBadConfig(t *testing.T) {
+	check(t, readRecording(t, plainCluster),
+		sim.Dropin("50-dropin", "worker", "#foo"), sim.FIPS("50-fips", "worker"), sim.Directory("50-dir", "worker"), sim.File("50_motd", "worker", "/etc/motd", "hello"),
+	).expect(t, 1, "Culprit:  50-dropin", "Culprit:  50-fips", "Culprit:  50-dir", "Culprit:  50_motd")
+}
+
+func TestCheckKnowsAPoolThatComesWithItsConfigs(t *testing.T) {
+	const pools = `apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigPool
+metadata: {name: infra}
+spec:
+  machineConfigSelector:
+    matchExpressions: [{key: machineconfiguration.openshift.io/role, operator: In, values: [worker, infra]}]
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigPool
+metadata: {name: worker}
+spec: {maxUnavailable: 2}
+`
+	plain := readRecording(t, plainCluster)
+	checkBeside(t, plain, pools, sim.File("50-motd", "infra", "/etc/motd", "hello")).expect(t, 0, "Pool infra would roll 0 nodes")
+	checkBeside(t, plain, pools, sim.File("50-motd", "worker", "/etc/motd", "hello")).expect(t, 0, "Pool worker would roll 3 nodes")
+	checkBeside(t, plain, pools, sim.Dropin("50-dropin", "infra", "#foo")).expect(t, 1, "PathConflict", "pool infra")
+	checkBeside(t, plain, pools, sim.FIPS("50-fips", "infra")).expect(t, 1, "FIPSAdded", "pool infra")
+}
+
+func TestCheckPassesWhatTheClusterHasAlready(t *testing.T) {
+	run(t, "check", "-f", recording(plainCluster), "--from", recording(plainCluster)).expect(t, 0, "No pool would roll")
+}
+
+func TestCheckSaysThatAPoolDoesNotRender(t *testing.T) {
+	check(t, readRecording(t, "4.20/dropin-conflict/1-render-refused.json"), sim.File("50-motd", "worker", "/etc/motd", "hello")).
+		expect(t, 0, "once it renders again")
 }

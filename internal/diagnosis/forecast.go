@@ -12,6 +12,8 @@ import (
 type Rollout struct {
 	Pool   string `json:"pool"`
 	Paused bool   `json:"paused,omitempty"`
+	// RenderDegraded is true if the pool does not render at present. Only a preview sets it.
+	RenderDegraded bool `json:"renderDegraded,omitempty"`
 	// Nodes would have to update: they are not known to run the predicted render.
 	Nodes []string `json:"nodes"`
 	// RolledBack have completed a render that has the quarantined config.

@@ -18,7 +18,7 @@ const SubjectConfig v1alpha1.SubjectKind = "MachineConfig"
 
 // Preview is what applying some MachineConfigs would do.
 type Preview struct {
-	// Findings are the faults that the configs would bring, at most one for a pool. They have no actions.
+	// Findings are the faults that the configs would bring. They have no actions.
 	Findings []Finding `json:"findings"`
 	// Rollouts are the pools that would get a new target.
 	Rollouts []Rollout `json:"rollouts"`
@@ -26,25 +26,13 @@ type Preview struct {
 	Unjudged []string `json:"unjudged,omitempty"`
 }
 
-// Preflight says what applying new or changed MachineConfigs would do.
-func Preflight(s *cluster.Snapshot, proposed []*cluster.Config) Preview {
-	changed := *s
-	changed.Configs = map[string]*cluster.Config{}
-	maps.Copy(changed.Configs, s.Configs)
-	for _, c := range proposed {
-		changed.Configs[c.Name] = c
-	}
-	before, after := newView(s), newView(&changed)
+// Preflight says what applying new or changed MachineConfigs would do, together with the pools that come with them.
+func Preflight(s *cluster.Snapshot, proposed []*cluster.Config, pools []*cluster.Pool) Preview {
+	before, after := newView(s), newView(withProposal(s, proposed, pools))
 	preview := Preview{Findings: []Finding{}, Rollouts: []Rollout{}}
-	for i, p := range after.pools {
-		old := before.pools[i]
-		if slices.Equal(old.sources, p.sources) {
-			continue
-		}
-		if f := p.faultBroughtBy(proposed, old); f != nil {
-			preview.Findings = append(preview.Findings, f.about(v1alpha1.SubjectPool, p.Name, p.Name))
-		} else if next := mco.Merge(p.sources, p.release); !sameRender(mco.Merge(old.sources, p.release), next) {
-			preview.Rollouts = append(preview.Rollouts, Rollout{Pool: p.Name, Paused: p.Paused, Nodes: append([]string{}, nodeNames(p.nodes)...), To: next})
+	for _, p := range after.pools {
+		if old := before.predecessor(p.Name); !slices.Equal(old.sources, p.sources) {
+			preview.add(p, old, proposed)
 		}
 	}
 	for _, c := range proposed {
@@ -59,13 +47,54 @@ func Preflight(s *cluster.Snapshot, proposed []*cluster.Config) Preview {
 	return preview
 }
 
+// withProposal starts a new custom pool from the worker pool's state, since its nodes come from there.
+// It passes over a pool that exists: that manifest is often a mere patch.
+func withProposal(s *cluster.Snapshot, proposed []*cluster.Config, pools []*cluster.Pool) *cluster.Snapshot {
+	changed := *s
+	changed.Configs, changed.Pools = map[string]*cluster.Config{}, maps.Clone(s.Pools)
+	maps.Copy(changed.Configs, s.Configs)
+	for _, c := range proposed {
+		changed.Configs[c.Name] = c
+	}
+	for _, p := range pools {
+		custom := s.Pools[p.Name] == nil && p.Name != mco.MasterPool && p.Name != mco.ArbiterPool
+		used := slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return mco.Selects(p, c.Labels) })
+		if worker := s.Pools[mco.WorkerPool]; worker != nil && custom && used {
+			added := *p
+			added.Target, added.Completed = worker.Target, worker.Completed
+			changed.Pools[p.Name] = &added
+		}
+	}
+	return &changed
+}
+
+// predecessor returns the pool of a name or, for one that is new, the worker pool.
+func (v *view) predecessor(name string) *pool {
+	if v.Pools[name] == nil {
+		name = mco.WorkerPool
+	}
+	return v.pools[slices.IndexFunc(v.pools, func(p *pool) bool { return p.Name == name })]
+}
+
+func (preview *Preview) add(p, old *pool, proposed []*cluster.Config) {
+	faults := p.faultsBroughtBy(proposed, old)
+	for _, f := range faults {
+		preview.Findings = append(preview.Findings, f.about(v1alpha1.SubjectPool, p.Name, p.Name))
+	}
+	if next := mco.Merge(p.sources, p.release); len(faults) == 0 && !sameRender(mco.Merge(old.sources, p.release), next) {
+		preview.Rollouts = append(preview.Rollouts, Rollout{
+			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, nodeNames(p.nodes)...), To: next,
+		})
+	}
+}
+
 // sameRender compares two predictions. Unlike mco.Equivalent it passes over what is hidden in both.
 func sameRender(a, b *cluster.Config) bool {
 	return a.FIPS == b.FIPS && a.OSImageURL == b.OSImageURL && mco.SameOS(a, b) && slices.Equal(a.Entries, b.Entries)
 }
 
-// faultBroughtBy applies the diagnosis's rules to the pool's sources as they would be, against those of old.
-func (p *pool) faultBroughtBy(proposed []*cluster.Config, old *pool) *Finding {
+// faultsBroughtBy applies the diagnosis's rules to the pool's sources as they would be, against those of old.
+func (p *pool) faultsBroughtBy(proposed []*cluster.Config, old *pool) []*Finding {
 	from, to := mco.Merge(old.sources, p.release), mco.Merge(p.sources, p.release)
 	if !old.complete() || from.Stripped {
 		p.cannotJudge("Pool %s: some of its MachineConfigs, or their files, are missing.", p.Name)
@@ -76,17 +105,32 @@ func (p *pool) faultBroughtBy(proposed []*cluster.Config, old *pool) *Finding {
 	p.Target.Sources, p.absent = configNames(old.sources), nil
 
 	extensions := where(mco.UnknownExtensions(to, p.release), func(name string) bool { return !slices.Contains(from.Extensions, name) })
-	f := p.invalid(mco.Reason{}, "")
-	if f == nil || !slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return slices.Contains(f.Culprits, c.Name) }) {
-		f = first(p.fipsChange(old, to), p.unsupported(p.newlyRefused(proposed, from, to)), p.conflict(p.newConflicts(proposed, from, to)), p.badExtensions(extensions))
+	faults := []*Finding{p.fipsChange(old, to), p.unsupported(p.newlyRefused(proposed, from, to)), p.conflict(p.newConflicts(proposed, from, to)), p.badExtensions(extensions)}
+	// What an invalid config seems to declare is not to be trusted, so this goes first.
+	if f := p.invalid(mco.Reason{}, ""); f != nil && len(among(proposed, f.Culprits)) > 0 {
+		faults = slices.Insert(faults, 0, f)
 	}
-	if f == nil {
-		return nil
+	return withNewCulprits(where(faults, func(f *Finding) bool { return f != nil }), proposed)
+}
+
+// withNewCulprits keeps the first fault, and each one that blames a config which no earlier one does.
+func withNewCulprits(faults []*Finding, proposed []*cluster.Config) []*Finding {
+	var kept []*Finding
+	blamed := sets.New[string]()
+	for _, f := range faults {
+		if ours := among(proposed, f.Culprits); len(ours) > 0 {
+			f.Culprits = ours
+		}
+		if len(kept) == 0 || !blamed.HasAll(f.Culprits...) {
+			kept = append(kept, &Finding{Finding: v1alpha1.Finding{Cause: f.Cause, Summary: f.Summary, Culprits: f.Culprits, Advice: f.Advice}})
+		}
+		blamed.Insert(f.Culprits...)
 	}
-	if ours := where(f.Culprits, func(name string) bool { return slices.ContainsFunc(proposed, named(name)) }); len(ours) > 0 {
-		f.Culprits = ours
-	}
-	return &Finding{Finding: v1alpha1.Finding{Cause: f.Cause, Summary: f.Summary, Culprits: f.Culprits, Advice: f.Advice}}
+	return kept
+}
+
+func among(configs []*cluster.Config, names []string) []string {
+	return where(names, func(name string) bool { return slices.ContainsFunc(configs, named(name)) })
 }
 
 // newConflicts leaves out the clashes that are there already, unless a proposed config keeps one that the nodes have never run.
