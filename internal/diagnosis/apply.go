@@ -132,7 +132,7 @@ func (p *pool) amended(current *cluster.Config, path string) bool {
 // the daemon does not roll its files back, and then finds that they differ from the old config.
 func (p *pool) halfWritten(n *cluster.Node, r mco.Reason) bool {
 	current, desired := p.Configs[n.CurrentConfig], p.Configs[n.DesiredConfig]
-	if !n.UpdatePending() || p.validatedAgainst(n, r) != n.CurrentConfig || current == nil || desired == nil {
+	if !n.UpdatePending() || p.validatedAgainst(n, r) != n.CurrentConfig || current == nil || desired == nil || mco.Rotated(r.Path) {
 		return false
 	}
 	// From 4.11 the annotations show that an update has not reached its drain, which comes before any write.

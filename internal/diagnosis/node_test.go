@@ -167,3 +167,9 @@ func TestEveryCauseHasItsSection(t *testing.T) {
 		g.Expect(string(page)).To(ContainSubstring("\n### " + string(cause) + "\n"))
 	}
 }
+
+func TestRotatedFileIsNoHalfWrittenUpdate(t *testing.T) {
+	const ca = "/etc/kubernetes/kubelet-ca.crt"
+	newWorld(t, v410, sim.File("10-ca", worker, ca, "old")).apply(sim.File("10-ca", worker, ca, "new")).pick().
+		fail(`content mismatch for file "` + ca + `"`).expect("worker-0 FileDrift [] []")
+}
