@@ -134,6 +134,18 @@ func (p *pool) badExtensions(names []string) *Finding {
 		blame(p.culprits(suspects)...).advise("Correct or remove the extension.")
 }
 
+// badModes is the finding for files whose mode no disk can have, or nil if there are none.
+func (p *pool) badModes(paths []string) *Finding {
+	if len(paths) == 0 {
+		return nil
+	}
+	suspects := p.suspects(func(c *cluster.Config) bool {
+		return slices.ContainsFunc(mco.BadModes(c), func(path string) bool { return slices.Contains(paths, path) })
+	})
+	return found(v1alpha1.CauseInvalidConfig, "The mode of %s is above 0777, so every node fails validation after its reboot.", mco.Sanitize(paths[0], maxPath)).
+		blame(p.culprits(suspects)...).advise("Correct the mode. JSON takes it in decimal: 420 for 0644.")
+}
+
 // invalid finds the sources behind an error about an invalid config. It returns nil if none shows it.
 func (p *pool) invalid(r mco.Reason, text string) *Finding {
 	if len(r.Names) > 0 {

@@ -28,10 +28,11 @@ func (p *pool) validatedAgainst(n *cluster.Node, r mco.Reason) string {
 	return n.CurrentConfig
 }
 
-// clashesIn reports whether a failed validation may be down to a clash within the named config.
+// clashesIn reports whether a failed validation may be down to the named config, which no disk can satisfy.
 func (p *pool) clashesIn(config string, r mco.Reason) bool {
 	c := p.Configs[config]
-	return c != nil && slices.ContainsFunc(mco.Conflicts(c, p.release), func(path string) bool { return cmp.Or(r.Path, path) == path })
+	return c != nil && slices.ContainsFunc(slices.Concat(mco.Conflicts(c, p.release), mco.BadModes(c)),
+		func(path string) bool { return cmp.Or(r.Path, path) == path })
 }
 
 // failedValidation explains a host that differs from the config on its disk.

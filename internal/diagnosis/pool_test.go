@@ -200,3 +200,22 @@ func TestFailedRollbackIsNoRecovery(t *testing.T) {
 	w.image = sim.Image(1)
 	w.apply().drain().fail("error rolling back changes to OS: [failed to update OS to " + running + " : no such host]").expect("worker-0 OSUpdateFailed [] []")
 }
+
+func TestModeThatNoDiskCanHaveIsNotDrift(t *testing.T) {
+	w := newWorld(t, "4.8.0").apply(motd())
+	for _, name := range []string{"50-motd", w.pool.Target.Name} {
+		entries := w.Configs[name].Entries
+		entries[slices.IndexFunc(entries, func(e cluster.Entry) bool { return e.Key == "/etc/motd" })].Mode = 644
+	}
+	const invalid = "worker InvalidConfig [50-motd] [QuarantineConfig]"
+	w.expect(invalid)
+	w.drain().fail(againstNew + `mode mismatch for file: "/etc/motd"; expected: --w----r--/644/01204`).expect(invalid)
+	w.complete().expect()
+	w.fail(`mode mismatch for file: "/etc/motd"`).expect("worker InvalidConfig [50-motd] []")
+}
+
+func TestRefusalIsTracedWithoutTheRelease(t *testing.T) {
+	newWorld(t, "").apply(sim.Config("50-password", worker, `"passwd":{"users":[{"name":"core","passwordHash":"x"}]}`)).pick().
+		fail("can't reconcile config CURRENT with DESIRED: ignition passwd user section contains unsupported changes: non-sshKey changes").
+		expect("worker UnsupportedChange [50-password] [QuarantineConfig]")
+}

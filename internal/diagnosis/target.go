@@ -11,7 +11,7 @@ import (
 // targetFault finds what is wrong with the config that the pool is moving to: from the objects where
 // they show it, and otherwise from the nodes that have tried it.
 func (p *pool) targetFault() *Finding {
-	f := first(p.fipsInTarget(), p.unsupportedInTarget(), p.conflictInTarget(), p.extensionsInTarget())
+	f := first(p.fipsInTarget(), p.unsupportedInTarget(), p.conflictInTarget(), p.extensionsInTarget(), p.modesInTarget())
 	tried := map[string]bool{}
 	for _, n := range p.nodes {
 		if key := n.CurrentConfig + n.DesiredConfig + n.Reason; n.Failed() && !tried[key] {
@@ -72,6 +72,17 @@ func (p *pool) extensionsInTarget() *Finding {
 	return p.quarantine(p.badExtensions(unknown))
 }
 
+// modesInTarget passes over a mode that a node has been forced past, until one fails on it.
+func (p *pool) modesInTarget() *Finding {
+	if p.target == nil || p.release.AtLeast(11) {
+		return nil
+	}
+	return p.quarantine(p.badModes(where(mco.BadModes(p.target), func(path string) bool {
+		untried := p.completed != nil && !slices.Contains(mco.BadModes(p.completed), path) && !p.doneOnTarget()
+		return untried || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+	})))
+}
+
 // faultReportedBy returns the fault in the target that a failed node has run into, if it has.
 func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 	r := p.reason(n.Reason)
@@ -88,7 +99,9 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 		return p.fipsRefusedBy(n)
 	case r.Kind == mco.ReasonUnsupported:
 		if current := p.Configs[n.CurrentConfig]; current != nil && p.target != nil {
-			if f := p.unsupported(mco.Unsupported(current, p.target, p.release)); f != nil {
+			// The node has refused something, so an unknown release may be the one that refuses the most.
+			strictest := mco.Release{Major: 4, Minor: 12}
+			if f := p.unsupported(mco.Unsupported(current, p.target, cmp.Or(p.release, strictest))); f != nil {
 				return p.quarantine(f)
 			}
 		}

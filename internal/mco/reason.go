@@ -105,7 +105,9 @@ var families = []struct {
 	{ReasonUnknown, anyOf(`no space left on device`, `input/output error`, `structure needs cleaning`, `too many open files`,
 		`cannot allocate memory`, `disk quota exceeded`, `error rolling back`, `failed to connect to (system )?bus`, `connection timed out`,
 		`/etc/\S*: read-only file system`, `could not apply update: (error processing state|setting node's state)`)},
-	{ReasonApply, anyOf(`could(n't| not) decode file`)},
+	// Before 4.10 the error from decoding a file's URL comes bare.
+	{ReasonApply, anyOf(`could(n't| not) decode file`, `^(missing (data prefix|comma before data|media type)|invalid (data character|media type|`+
+		`character (after data|for media|for parameter))|illegal base64 data|expected (base64|semicolon or comma)|unterminated parameter|rfc2396: )`)},
 	{ReasonFileMismatch, anyOf(`(content|mode) mismatch for file`, `could not (stat|read) file`, `state validation: `,
 		`expected enabled=(true|false), but systemd`, `unexpected on-disk state( validating against \S+)?$`)},
 	{ReasonApply, anyOf(`error (enabling|disabling) unit`, `error trying to enable unit`, `error running preset on unit`,

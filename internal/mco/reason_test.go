@@ -96,7 +96,9 @@ var reasons = map[string]mco.Reason{
 	"failed to run command nice (6 tries): running nice -- ionice -c 3 podman pull -q " + image + " failed: exit status 125":            {Kind: mco.ReasonOSUpdate, Image: image},
 	"No kernel-rt package available in the OSContainer with URL " + image:                                                               {Kind: mco.ReasonOSUpdate, Image: image},
 	"Updating kernel on non-RHCOS nodes is not supported":                                                                               {Kind: mco.ReasonOSUpdate},
-	"No refs found in repo": {Kind: mco.ReasonOSUpdate},
+	"missing data prefix":                 {Kind: mco.ReasonApply},
+	"illegal base64 data at input byte 8": {Kind: mco.ReasonApply},
+	"No refs found in repo":               {Kind: mco.ReasonOSUpdate},
 	`parsing booted osImageURL: parsing reference: "<not pivoted>": invalid reference format`: {Kind: mco.ReasonOSUnwell},
 
 	"exit status 1": {},

@@ -2,6 +2,7 @@ package mco
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,6 +24,18 @@ func Conflicts(c *cluster.Config, release Release) []string {
 			SameEntry(file, cluster.Entry{Kind: cluster.KindFile, Key: entry.Key, Content: entry.Content, Owner: file.Owner})
 		if !twice || !release.Before(13) {
 			paths = append(paths, entry.Key)
+		}
+	}
+	return paths
+}
+
+// BadModes returns the files whose mode is above 0777, as 644 in decimal is. The daemon cannot set those bits,
+// and then fails to validate them. From 4.10 the MCO does not render such a config.
+func BadModes(c *cluster.Config) []string {
+	var paths []string
+	for _, file := range c.EntriesOf(cluster.KindFile) {
+		if file.Mode > uint16(os.ModePerm) {
+			paths = append(paths, file.Key)
 		}
 	}
 	return paths
