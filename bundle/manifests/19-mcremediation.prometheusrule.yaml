@@ -13,13 +13,13 @@ spec:
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationnodestuck
         summary: 'Nodes of pool {{ .Labels.pool }} are stuck: {{ .Labels.cause }}.'
       expr: |-
-        max by (pool, cause) (last_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]))
+        max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless (
-        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         or
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         )
       for: 15m
       labels:
@@ -33,13 +33,13 @@ spec:
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationpoolcannotrender
         summary: 'Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.'
       expr: |-
-        max by (pool, cause) (last_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]))
+        max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless (
-        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         or
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         )
       for: 15m
       labels:
@@ -53,11 +53,11 @@ spec:
         summary: A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} waits
           for approval.
       expr: |-
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless (
-        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         or
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         )
       for: 10m
       labels:
@@ -72,9 +72,9 @@ spec:
         summary: A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} needs
           a person.
       expr: |-
-        max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         or
-        max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
       for: 10m
       labels:
         namespace: mcremediation
@@ -86,7 +86,9 @@ spec:
           mcr diagnose'
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationcontrolplanedrift
         summary: The ControlPlaneMachineSet's template differs from the masters.
-      expr: max by (pool, cause) (last_over_time(mcremediation_findings{cause="ControlPlaneDrift"}[6m]))
+      expr: max by (pool, cause) (mcremediation_findings{cause="ControlPlaneDrift"}
+        or (max_over_time(mcremediation_findings{cause="ControlPlaneDrift"}[6m]) unless
+        on () mcremediation_last_diagnosis_time_seconds))
       for: 1m
       labels:
         namespace: mcremediation
@@ -97,8 +99,8 @@ spec:
           pool. Run: oc describe mcremediations'
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationpolicyconflict
         summary: Several MCRemediations claim the same pool.
-      expr: max(last_over_time(mcremediation_policy_condition{condition="Conflict"}[6m]))
-        == 1
+      expr: max(mcremediation_policy_condition{condition="Conflict"} or (max_over_time(mcremediation_policy_condition{condition="Conflict"}[6m])
+        unless on () mcremediation_last_diagnosis_time_seconds)) == 1
       for: 15m
       labels:
         namespace: mcremediation
@@ -109,7 +111,7 @@ spec:
           Run: oc -n mcremediation get pods'
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationoperatordown
         summary: The MCRemediation operator is not diagnosing the cluster.
-      expr: absent(max(last_over_time(mcremediation_last_diagnosis_time_seconds[6m]))
+      expr: absent(max(max_over_time(mcremediation_last_diagnosis_time_seconds[6m]))
         > time() - 600)
       for: 10m
       labels:

@@ -16,10 +16,15 @@ type Alert struct {
 // configCauses are the faults in a pool's config. Any other cause but two is a node's.
 const configCauses = "FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"
 
+// bridged is a gauge's series or, while no leader exports any, those that it had just before. A change of leader
+// takes up to 330 seconds. The Prometheus of OpenShift 4.6 and 4.7 has no last_over_time.
+func bridged(selector string) string {
+	return fmt.Sprintf("%s or (max_over_time(%[1]s[6m]) unless on () mcremediation_last_diagnosis_time_seconds)", selector)
+}
+
 // incidents has one series for each pool and cause, whichever replica exports it and however many nodes it hits.
-// The range bridges a change of leader, which takes up to 330 seconds.
 func incidents(selector string) string {
-	return fmt.Sprintf("max by (pool, cause) (last_over_time(%s[6m]))", selector)
+	return "max by (pool, cause) (" + bridged(selector) + ")"
 }
 
 // Alerts returns the rules. An incident matches only the most specific of them, so that it pages once.
@@ -59,12 +64,12 @@ func Alerts() []Alert {
 		Description: "The cause is {{ .Labels.cause }}: masters are being replaced that nobody meant to replace, or the set has been left on hold. Run: oc mcr diagnose",
 	}, {
 		Name: "MCRemediationPolicyConflict", Severity: "warning", For: "15m",
-		Expr:        `max(last_over_time(mcremediation_policy_condition{condition="Conflict"}[6m])) == 1`,
+		Expr:        "max(" + bridged(`mcremediation_policy_condition{condition="Conflict"}`) + ") == 1",
 		Summary:     "Several MCRemediations claim the same pool.",
 		Description: "The cause is a policy conflict, and nothing is repaired in that pool. Run: oc describe mcremediations",
 	}, {
 		Name: "MCRemediationOperatorDown", Severity: "warning", For: "10m",
-		Expr:        `absent(max(last_over_time(mcremediation_last_diagnosis_time_seconds[6m])) > time() - 600)`,
+		Expr:        `absent(max(max_over_time(mcremediation_last_diagnosis_time_seconds[6m])) > time() - 600)`,
 		Summary:     "The MCRemediation operator is not diagnosing the cluster.",
 		Description: "No replica has finished a diagnosis, so stuck nodes go unnoticed. Run: oc -n mcremediation get pods",
 	}}

@@ -44,7 +44,7 @@ func (r Release) Bundle() (Files, error) {
 		} else if absorbed {
 			continue
 		}
-		// OLM puts each object in the install namespace. The number keeps an account ahead of its token.
+		// OLM puts each object in the install namespace.
 		name := fmt.Sprintf("bundle/manifests/%02d-%s.%s.yaml", i, object.GetName(), strings.ToLower(object.GetKind()))
 		if err := object.SetNamespace(""); err != nil {
 			return nil, err

@@ -56,6 +56,7 @@ func TestEachAlertHasARuleTestAndARunbook(t *testing.T) {
 		g.Expect(string(cases)).To(ContainSubstring(`alertname="` + alert.Name + `"`))
 		g.Expect(runbooks).To(ContainSubstring("\n## " + alert.Name + "\n"))
 		g.Expect(alert.Description).To(ContainSubstring(": oc "), "the next command")
+		g.Expect(alert.Expr).NotTo(ContainSubstring("last_over_time"), "OpenShift 4.6 and 4.7 do not have it")
 	}
 	writeFiles(g, dir, map[string][]byte{"rules.yaml": shippedRules(g), "alerts.yaml": cases})
 	output, err := exec.Command(prometheusTool(g, "promtool"), "test", "rules", filepath.Join(dir, "alerts.yaml")).CombinedOutput()

@@ -5,7 +5,8 @@ tests:
 - name: 500 stuck nodes page once, through a change of leader, and then resolve
   interval: 1m
   input_series:
-  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x20 stale'}
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="b"}', values: '_x25 1500+60x60'}
   - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '500x20 stale'}
   - {series: 'mcremediation_findings{instance="b",pool="worker",cause="FileDrift"}', values: '_x25 500x15 stale'}
   - {series: 'mcremediation_findings{instance="a",pool="worker",cause="Recovering"}', values: '1x60'}
@@ -133,3 +134,15 @@ tests:
     eval_time: 30m
     exp_samples:
     - {labels: '{alertname="MCRemediationOperatorDown",severity="warning"}', value: 1}
+- name: what ends before its wait is over never pages
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="worker",cause="FileDrift"}', values: '1x6 stale'}
+  - {series: 'mcremediation_open_repair_info{repair="a",pool="worker",cause="FileDrift",phase="AwaitingApproval",reason="ApprovalRequired"}', values: '1x5 stale'}
+  - {series: 'mcremediation_findings{instance="a",pool="master",cause="StaleTarget"}', values: '1x11 stale'}
+  - {series: 'mcremediation_policy_condition{policy="a",condition="Conflict"}', values: '1x11 0x40'}
+  promql_expr_test:
+  - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
+    eval_time: 30m
+    exp_samples: []

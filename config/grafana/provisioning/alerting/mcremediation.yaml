@@ -16,13 +16,13 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (last_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]))
+          max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless (
-          max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+          max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           or
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           )
         instant: true
         refId: A
@@ -55,13 +55,13 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (last_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]))
+          max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless (
-          max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+          max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           or
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           )
         instant: true
         refId: A
@@ -94,11 +94,11 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless (
-          max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+          max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           or
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           )
         instant: true
         refId: A
@@ -131,9 +131,9 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (last_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]))
+          max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           or
-          max by (pool, cause) (last_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]))
+          max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         instant: true
         refId: A
       refId: A
@@ -163,7 +163,9 @@ groups:
     data:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
-        expr: max by (pool, cause) (last_over_time(mcremediation_findings{cause="ControlPlaneDrift"}[6m]))
+        expr: max by (pool, cause) (mcremediation_findings{cause="ControlPlaneDrift"}
+          or (max_over_time(mcremediation_findings{cause="ControlPlaneDrift"}[6m])
+          unless on () mcremediation_last_diagnosis_time_seconds))
         instant: true
         refId: A
       refId: A
@@ -193,8 +195,8 @@ groups:
     data:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
-        expr: max(last_over_time(mcremediation_policy_condition{condition="Conflict"}[6m]))
-          == 1
+        expr: max(mcremediation_policy_condition{condition="Conflict"} or (max_over_time(mcremediation_policy_condition{condition="Conflict"}[6m])
+          unless on () mcremediation_last_diagnosis_time_seconds)) == 1
         instant: true
         refId: A
       refId: A
@@ -224,7 +226,7 @@ groups:
     data:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
-        expr: absent(max(last_over_time(mcremediation_last_diagnosis_time_seconds[6m]))
+        expr: absent(max(max_over_time(mcremediation_last_diagnosis_time_seconds[6m]))
           > time() - 600)
         instant: true
         refId: A
