@@ -1,6 +1,6 @@
 module mcremediation.io/operator
 
-go 1.26.3
+go 1.26.6
 
 require (
 	github.com/blang/semver/v4 v4.0.0
