@@ -155,7 +155,7 @@ func (p *proposal) addConfig(o manifest.Object) error {
 	if err != nil {
 		return err
 	}
-	config := mco.ReadConfig(object)
+	config := mco.ReadProposedConfig(object)
 	switch {
 	case config.Name == "":
 		return errors.New("a MachineConfig has no name")

@@ -97,3 +97,29 @@ func TestCheckSaysThatAPoolDoesNotRender(t *testing.T) {
 	check(t, readRecording(t, "4.20/dropin-conflict/1-render-refused.json"), sim.File("50-motd", "worker", "/etc/motd", "hello")).
 		expect(t, 0, "once it renders again")
 }
+
+func TestCheckRefusesFilesThatANodeCannotWrite(t *testing.T) {
+	plain := readRecording(t, "4.20/dropin-conflict/2-bad-config-deleted.json")
+	withContents := func(contents string) *mcfgv1.MachineConfig {
+		return sim.Config("50-motd", "worker", `"storage":{"files":[{"path":"/etc/motd","contents":{`+contents+`}}]}`)
+	}
+	for contents, why := range map[string]string{
+		`"source":"https://files.example/motd"`:                                     "not a data URL",
+		`"source":"data:,hello","compression":"gzip"`:                               "not the gzip",
+		`"source":"data:;base64,H4sIAAAAAAAAA8tIzcnJBwCGphA2","compression":"gzip"`: "not the gzip",
+		`"inline":"hello"`: "Butane",
+	} {
+		check(t, plain, withContents(contents)).expect(t, 1, "InvalidConfig", "/etc/motd", why)
+	}
+	for _, contents := range []string{``, `"source":"data:,"`, `"source":"data:;base64,H4sIAAAAAAAAA8tIzcnJBwCGphA2BQAAAA==","compression":"gzip"`} {
+		check(t, plain, withContents(contents)).expect(t, 0, "Pool worker would roll")
+	}
+}
+
+// In a dump, null files mean that they have been removed.
+func TestCheckValidatesAConfigWithNullFiles(t *testing.T) {
+	plain := readRecording(t, "4.20/dropin-conflict/2-bad-config-deleted.json")
+	const noFiles = `"storage":{"files":null},`
+	check(t, plain, sim.Config("50-unit", "worker", noFiles+`"systemd":{"units":[{"name":"typo"}]}`)).expect(t, 1, "InvalidConfig")
+	check(t, plain, sim.Config("50-unit", "worker", noFiles+`"systemd":{"units":[{"name":"a.service","mask":true}]}`)).expect(t, 0, "Pool worker would roll")
+}

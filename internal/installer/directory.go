@@ -125,7 +125,7 @@ func (d *Directory) add(file string, o manifest.Object) (err error) {
 	case o.Is(configv1.GroupName, "Infrastructure"):
 		d.infra, err = manifest.Into[configv1.Infrastructure](o)
 	case o.Is(mcfgv1.GroupName, "MachineConfig"):
-		return appendRead(&d.configs, o, mco.ReadConfig)
+		return appendRead(&d.configs, o, mco.ReadProposedConfig)
 	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
 		return appendRead(&d.pools, o, mco.ReadPool)
 	case o.Is(corev1.GroupName, "ConfigMap"):

@@ -26,9 +26,14 @@ var (
 	spec3Version = regexp.MustCompile(`^3\.\d+\.0$`)
 )
 
+func hasIgnition(raw []byte) bool {
+	raw = bytes.TrimSpace(raw)
+	return len(raw) > 0 && string(raw) != "null"
+}
+
 // digestIgnition fills in what a config's Ignition section declares.
 func digestIgnition(c *cluster.Config, raw []byte) {
-	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
+	if !hasIgnition(raw) {
 		return
 	}
 	ignition, err := decodeIgnition(raw)
