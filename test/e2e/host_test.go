@@ -142,13 +142,19 @@ func TestTwentyStuckWorkersKeepTheBudget(t *testing.T) {
 	r.Expect(mostOutOfService(r)).To(BeNumerically("<=", budget))
 }
 
+// expectOnlyAdvice requires that worker-0 is handed over untouched, though the policy allows its repair.
+func expectOnlyAdvice(r *rig.Rig, why string) {
+	r.T.Helper()
+	r.StartOperator()
+	r.Policy(rig.Automatic)
+	r.Expect(r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonNoSafeAction).Status.Message).To(ContainSubstring(why))
+	r.Expect(r.Changes()).To(BeEmpty())
+}
+
 func TestImageMismatchIsOnlyAdvisedOn410(t *testing.T) {
 	r := start(t, v410, workers(1))
 	r.WrongImage("worker-0")
-	r.StartOperator()
-	r.Policy(rig.Automatic)
-	r.Expect(r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonNoSafeAction).Status.Message).To(ContainSubstring("before 4.14"))
-	r.Expect(r.Changes()).To(BeEmpty())
+	expectOnlyAdvice(r, "before 4.14")
 }
 
 func TestNodeUncordonedAfterItsDrainIsNotForced(t *testing.T) {
@@ -159,10 +165,7 @@ func TestNodeUncordonedAfterItsDrainIsNotForced(t *testing.T) {
 		request := "drain-" + node.Annotations[sim.DesiredConfig]
 		node.Annotations[sim.DesiredDrain], node.Annotations[sim.LastAppliedDrain] = request, request
 	})
-	r.StartOperator()
-	r.Policy(rig.Automatic)
-	r.Expect(r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonNoSafeAction).Status.Message).To(ContainSubstring("uncordoned after its drain"))
-	r.Expect(r.Changes()).To(BeEmpty())
+	expectOnlyAdvice(r, "uncordoned after its drain")
 }
 
 func TestExcludedNodeIsLeftAlone(t *testing.T) {
@@ -170,10 +173,7 @@ func TestExcludedNodeIsLeftAlone(t *testing.T) {
 	r.StaleTarget("worker")
 	node := r.Node("worker-0")
 	r.Edit(node, func() { node.Labels[v1alpha1.ExcludeLabel] = "true" })
-	r.StartOperator()
-	r.Policy(rig.Automatic)
-	r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonNoSafeAction)
-	r.Expect(r.Changes()).To(BeEmpty())
+	expectOnlyAdvice(r, "left alone")
 }
 
 func TestAnotherPartysLease(t *testing.T) {
