@@ -149,6 +149,11 @@ type Step struct {
 	// +optional
 	Config string `json:"config,omitempty"`
 
+	// abandonedConfig is the config that a forced update is to get the node away from.
+	// The agent does not force a node whose disk holds another.
+	// +optional
+	AbandonedConfig string `json:"abandonedConfig,omitempty"`
+
 	// labels are the labels that the step gives to the config, or takes from it.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`

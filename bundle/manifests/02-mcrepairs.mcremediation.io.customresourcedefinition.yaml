@@ -209,6 +209,11 @@ spec:
                       description: Step is an action together with the objects that
                         it is aimed at.
                       properties:
+                        abandonedConfig:
+                          description: |-
+                            abandonedConfig is the config that a forced update is to get the node away from.
+                            The agent does not force a node whose disk holds another.
+                          type: string
                         action:
                           description: action is what the step does.
                           type: string
@@ -255,6 +260,11 @@ spec:
                       description: Step is an action together with the objects that
                         it is aimed at.
                       properties:
+                        abandonedConfig:
+                          description: |-
+                            abandonedConfig is the config that a forced update is to get the node away from.
+                            The agent does not force a node whose disk holds another.
+                          type: string
                         action:
                           description: action is what the step does.
                           type: string
@@ -332,6 +342,11 @@ spec:
                 items:
                   description: StepStatus is the record of a step that has begun.
                   properties:
+                    abandonedConfig:
+                      description: |-
+                        abandonedConfig is the config that a forced update is to get the node away from.
+                        The agent does not force a node whose disk holds another.
+                      type: string
                     action:
                       description: action is what the step does.
                       type: string

@@ -74,7 +74,7 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&opts.terminationLog, "termination-log", "", "a `file` to write the result to, besides standard output")
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
 	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (restore-files, force-reapply)")
-	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (restore-files, export-config)")
+	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply)")
 	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 

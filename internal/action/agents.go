@@ -47,6 +47,14 @@ func (a Agents) Stop(ctx context.Context, pod *corev1.Pod, nodeExists bool) erro
 	return client.IgnoreNotFound(a.Client.Delete(ctx, pod, options...))
 }
 
+// startStep does not replace a pod that was there a moment ago: a drain may have evicted it, and nothing has allowed a second.
+func (a Agents) startStep(ctx context.Context, req Request, task agent.Task, onDisk string) error {
+	if req.Begun {
+		return nil
+	}
+	return a.start(ctx, agent.Request{Task: task, Node: req.Node, BootID: req.BootID, StepID: req.ID, Config: onDisk})
+}
+
 func (a Agents) start(ctx context.Context, request agent.Request, options ...client.CreateOption) error {
 	if a.Image == "" {
 		return unavailablef("No agent image is configured: set RELATED_IMAGE_NODE_AGENT.")

@@ -17,7 +17,7 @@ func (a forceReapply) Begun(ctx context.Context, req Request) (bool, error) {
 // Apply is safe to repeat even when the pod has come and gone: the agent marks the step on the host,
 // and acts only in the boot that it was planned for.
 func (a forceReapply) Apply(ctx context.Context, req Request) error {
-	return a.agents.start(ctx, agent.Request{Task: agent.ForceReapply, Node: req.Node, BootID: req.BootID, StepID: req.ID})
+	return a.agents.startStep(ctx, req, agent.ForceReapply, req.AbandonedConfig)
 }
 
 func (a forceReapply) Check(ctx context.Context, req Request) (Progress, error) {

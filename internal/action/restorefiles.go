@@ -15,9 +15,7 @@ func (a restoreFiles) Begun(ctx context.Context, req Request) (bool, error) {
 }
 
 func (a restoreFiles) Apply(ctx context.Context, req Request) error {
-	return a.agents.start(ctx, agent.Request{
-		Task: agent.RestoreFiles, Node: req.Node, BootID: req.BootID, StepID: req.ID, Config: req.Config,
-	})
+	return a.agents.startStep(ctx, req, agent.RestoreFiles, req.Config)
 }
 
 func (a restoreFiles) Check(ctx context.Context, req Request) (Progress, error) {

@@ -19,7 +19,7 @@ func TestPodPassesEachTaskOnlyWhatItNeeds(t *testing.T) {
 		usesAPI bool
 	}{
 		{agent.RestoreFiles, []string{"--step-id=step", "--config=rendered"}, false},
-		{agent.ForceReapply, []string{"--step-id=step"}, false},
+		{agent.ForceReapply, []string{"--step-id=step", "--config=rendered"}, false},
 		{agent.ExportConfig, []string{"--config=rendered", "--secret=ns/name"}, true},
 	} {
 		t.Run(string(tc.task), func(t *testing.T) {

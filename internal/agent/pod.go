@@ -99,7 +99,7 @@ func args(r Request) []string {
 	if r.Task != ExportConfig {
 		args = append(args, "--step-id="+r.StepID)
 	}
-	if r.Task != ForceReapply {
+	if r.Config != "" {
 		args = append(args, "--config="+r.Config)
 	}
 	if r.Task == ExportConfig {

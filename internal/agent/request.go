@@ -41,7 +41,7 @@ type Request struct {
 	// be used for another step. It is up to 200 letters, digits, '.', '_' and '-'.
 	// ExportConfig needs none.
 	StepID string
-	// Config is the rendered config that the node's disk must hold. ForceReapply needs none.
+	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply.
 	Config string
 	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
 	Secret string

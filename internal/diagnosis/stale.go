@@ -41,6 +41,8 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 	f := found(v1alpha1.CauseStaleTarget, "The node still validates against %s, but its pool has moved to %s.", onDisk, p.Target.Name).
 		advise("Set its desiredConfig to the pool's target, and then force the update. That can delete a file which the target has, and which then needs restoring.")
 	f.Steps = p.force(n)
+	// The reason outlives the update that it calls for, so the agent checks it against the disk.
+	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config
 	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
 	if p.release.Before(6) {
 		return f.withhold("before 4.6 a forcefile only hides the difference")

@@ -46,7 +46,7 @@ func (h *Host) ForceReapply(ctx context.Context, r agent.Request) agent.Result {
 }
 
 func (h *Host) force(ctx context.Context, r agent.Request) (agent.Result, error) {
-	if err := h.checkBoot(r.BootID); err != nil {
+	if err := h.checkPlanned(r); err != nil {
 		return agent.Result{}, err
 	}
 	if err := ctx.Err(); err != nil {
@@ -60,6 +60,18 @@ func (h *Host) force(ctx context.Context, r agent.Request) (agent.Result, error)
 		return agent.Result{}, fmt.Errorf("no forcefile was created: %w", err)
 	}
 	return f.await(ctx)
+}
+
+// checkPlanned refuses another boot, or a disk that has moved on to another config. A config that
+// cannot be read shows no such thing, and forcing may be its cure.
+func (h *Host) checkPlanned(r agent.Request) error {
+	if err := h.checkBoot(r.BootID); err != nil || r.Config == "" {
+		return err
+	}
+	if _, err := h.currentConfig(r); errors.As(err, &wrongConfigError{}) {
+		return err
+	}
+	return nil
 }
 
 // resumeForce finishes a step that is marked. It never creates a forcefile.

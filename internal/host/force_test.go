@@ -69,6 +69,23 @@ func TestForceRefusesAnotherBoot(t *testing.T) {
 	}
 }
 
+func TestForceRefusesADiskThatHasMovedOn(t *testing.T) {
+	const current = "/etc/machine-config-daemon/currentconfig"
+	n := newNode(t)
+	force := func(stepID string) agent.Result {
+		ctx, cancel := context.WithTimeout(t.Context(), 0)
+		defer cancel()
+		return n.ForceReapply(ctx, agent.Request{BootID: "boot-1", StepID: stepID, Config: "rendered-old"})
+	}
+	n.write(current, `{"metadata":{"name":"rendered-new"}}`, 0o644)
+	expectOutcome(t, force("moved"), agent.WrongConfig, "rendered-new")
+	// These get past the check, and as far as their deadline.
+	for stepID, config := range map[string]string{"same": `{"metadata":{"name":"rendered-old"}}`, "damaged": "{"} {
+		n.write(current, config, 0o644)
+		expectOutcome(t, force(stepID), agent.Failed, "deadline exceeded")
+	}
+}
+
 func TestForceNeedsItsMark(t *testing.T) {
 	n := newNode(t)
 	n.write(marks+"step.json", "{", 0o600)

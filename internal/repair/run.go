@@ -86,14 +86,15 @@ func (p *pass) beginStep(ctx context.Context, i int, r *v1alpha1.MCRepair, step 
 	if err := p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, "Taking the step "+string(step.Action)+"."); err != nil {
 		return err
 	}
-	return p.applyStep(ctx, i, r)
+	return p.applyStep(ctx, i, r, false)
 }
 
-func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
-	step := currentStep(r)
+func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun bool) error {
+	step, request := currentStep(r), p.request(r, len(r.Status.Steps)-1)
+	request.Begun = begun
 	err := p.holdLease(ctx, r, step.Step)
 	if err == nil {
-		err = p.Actions[step.Action].Apply(ctx, p.request(r, len(r.Status.Steps)-1))
+		err = p.Actions[step.Action].Apply(ctx, request)
 	}
 	if errors.Is(err, lease.ErrHeld) {
 		p.wakeAt(p.Now.Add(time.Second))
@@ -144,7 +145,7 @@ func (p *pass) resumeStep(ctx context.Context, i int, r *v1alpha1.MCRepair) erro
 			return err
 		}
 	}
-	return p.applyStep(ctx, i, r)
+	return p.applyStep(ctx, i, r, begun)
 }
 
 func (p *pass) nextStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error {

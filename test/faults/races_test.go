@@ -3,13 +3,19 @@ package faults_test
 import (
 	"errors"
 	"net/http"
+	"path"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
 )
@@ -36,4 +42,42 @@ func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
 	r.Eventually(deleted.Load).Should(BeTrue())
 	r.AwaitRendered("worker", bad.Name, false)
 	r.AwaitUpdated("worker")
+}
+
+// After a forced reboot a node keeps its old reason for a while. With the repair deleted, only the disk tells.
+func TestReasonThatOutlivesAForcedUpdateForcesNoSecond(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: sim.OpenShift420}, sim.Pool{Name: "worker", Nodes: 1})
+	r.Withdraw("worker", r.Clash("worker", sim.OpenShift420))
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	r.Must(r.Sim.Disk("worker-0").StoreCurrentConfig(rig.Get[mcfgv1.MachineConfig](r, r.Pool("worker").Spec.Configuration.Name)))
+	r.StartOperator()
+	r.Policy(rig.Automatic)
+	r.Expect(r.AwaitRepair("node-worker-0-1", v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted).Status.Message).To(ContainSubstring("the disk holds"))
+	r.Expect(r.Sim.Disk("worker-0").Exists(rig.ForceFile)).To(BeFalse())
+}
+
+func TestAgentEvictedAfterALostReplyIsNotStartedAgain(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: sim.OpenShift420}, sim.Pool{Name: "worker", Nodes: 1})
+	r.WrongImage("worker-0")
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	var created atomic.Int32
+	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(request *http.Request) (*http.Response, error) {
+			response, err := next.RoundTrip(request)
+			switch url := request.URL; {
+			case err != nil:
+			case request.Method == http.MethodPost && path.Base(url.Path) == "pods" && !url.Query().Has("dryRun") && created.Add(1) == 1:
+				return nil, errors.Join(errConnection, response.Body.Close())
+			case request.Method == http.MethodGet && path.Base(path.Dir(url.Path)) == "pods":
+				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: manager.Namespace, Name: path.Base(url.Path)}}
+				err = client.IgnoreNotFound(r.Client.Delete(request.Context(), pod, client.GracePeriodSeconds(0)))
+			}
+			return response, err
+		})
+	}})
+	r.Policy(rig.Automatic)
+	r.AwaitRepair("node-worker-0-1", v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO)
+	r.Expect(created.Load()).To(BeEquivalentTo(1))
 }
