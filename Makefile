@@ -65,7 +65,7 @@ soak: build ## Run the fault test with SCHEDULES schedules, from SEED
 
 fuzz: ## Fuzz the reason parser and the dump reader, for a minute each
 	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m -fuzzminimizetime 20x ./internal/mco
-	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 20x ./internal/dump
+	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 20x ./internal/source/dump
 
 dist: ## Write the CLI's archives, install.yaml and their checksums into dist/
 	rm -rf dist

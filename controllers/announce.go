@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // maxNote is the length at which the API server refuses an event.
@@ -22,7 +22,7 @@ func (r *Reconciler) announce(before, after *v1alpha1.MCRepair) {
 		reason = string(status.Steps[len(status.Steps)-1].Action)
 	case status.Finding.Cause != old.Finding.Cause && status.Finding.Cause != "":
 		// A repair that only waits for the MCO has the summary as its message.
-		message = words.Sentences(string(status.Finding.Cause)+":", status.Finding.Summary, strings.TrimPrefix(message, status.Finding.Summary))
+		message = text.Sentences(string(status.Finding.Cause)+":", status.Finding.Summary, strings.TrimPrefix(message, status.Finding.Summary))
 	case status.Phase != old.Phase:
 	case status.Reason != old.Reason:
 		reason = string(status.Reason)
@@ -34,5 +34,5 @@ func (r *Reconciler) announce(before, after *v1alpha1.MCRepair) {
 	if status.Phase == v1alpha1.PhaseFailed || status.Phase == v1alpha1.PhaseNeedsHuman || status.Reason == v1alpha1.ReasonUndoFailed {
 		kind = corev1.EventTypeWarning
 	}
-	r.events.Eventf(after, nil, kind, reason, string(status.Reason), "%s", words.Clip(message, maxNote))
+	r.events.Eventf(after, nil, kind, reason, string(status.Reason), "%s", text.Clip(message, maxNote))
 }

@@ -7,7 +7,7 @@ import (
 	"k8s.io/client-go/tools/events"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/metrics"
+	"mcremediation.io/operator/internal/operator/metrics"
 )
 
 func TestNewFindingIsAnnouncedWithItsSummaryOnce(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // updatePolicies writes the status of each policy whose status has changed.
@@ -62,7 +62,7 @@ func (r *Reconciler) agentProblem(ctx context.Context, v *view) (string, error) 
 		node = slices.Min(slices.Collect(maps.Keys(v.Nodes)))
 	}
 	err := r.Agents.Probe(ctx, node)
-	if failure := action.AsFailure(err); failure != nil {
+	if failure := execute.AsFailure(err); failure != nil {
 		r.probe = probe{at: v.Now, problem: failure.Message}
 	} else if err != nil {
 		return "", fmt.Errorf("trying an agent pod: %w", err)
@@ -74,7 +74,7 @@ func (r *Reconciler) agentProblem(ctx context.Context, v *view) (string, error) 
 
 // guardRequest is a FIPS config that preventFIPSLoss has yet to create.
 type guardRequest struct {
-	action.Request
+	execute.Request
 	policy *v1alpha1.MCRemediation
 }
 
@@ -88,7 +88,7 @@ func (r *Reconciler) nextGuard(v *view) *guardRequest {
 		}
 		object := &v.objects[slices.Index(v.policies, v.Coverage[pool].Policy)]
 		if policy.FIPSConfigOf(object.Status.Pools, pool) == "" && (next == nil || len(step.Pools) > len(next.Pools)) {
-			next = &guardRequest{Request: action.Request{Step: *step, Pool: pool, Snapshot: v.Snapshot}, policy: object}
+			next = &guardRequest{Request: execute.Request{Step: *step, Pool: pool, Snapshot: v.Snapshot}, policy: object}
 		}
 	}
 	return next

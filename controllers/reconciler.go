@@ -24,11 +24,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/lease"
-	"mcremediation.io/operator/internal/live"
-	"mcremediation.io/operator/internal/metrics"
+	"mcremediation.io/operator/internal/operator/metrics"
 	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/source/live"
 )
 
 // +kubebuilder:rbac:groups=mcremediation.io,resources=mcremediations,verbs=list;watch
@@ -50,7 +50,7 @@ type Reconciler struct {
 	// Client must not read from a cache.
 	Client   client.Client
 	Reader   *live.Reader
-	Agents   action.Agents
+	Agents   execute.Agents
 	Timeouts repair.Timeouts
 	Metrics  *metrics.Metrics
 
@@ -76,7 +76,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	})
 	r.cache, r.store, r.events, r.log = mgr.GetCache(), newStore(r.Client), mgr.GetEventRecorder("mcremediation"), mgr.GetLogger().WithName("repairs")
 	r.engine = &repair.Engine{
-		Store: r.store, Actions: action.NewSet(r.Client, r.Agents), Agents: r.Agents,
+		Store: r.store, Actions: execute.NewSet(r.Client, r.Agents), Agents: r.Agents,
 		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts, Changed: r.announce,
 	}
 	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {

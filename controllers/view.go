@@ -10,8 +10,8 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/policy"
 	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // view is a World with the policies that it came from.

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"mcremediation.io/operator/internal/agent"
-	"mcremediation.io/operator/internal/host"
+	"mcremediation.io/operator/internal/agent/host"
 )
 
 // exportConfig copies the config on the host's disk into the request's Secret.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"mcremediation.io/operator/internal/agent"
-	"mcremediation.io/operator/internal/host"
+	"mcremediation.io/operator/internal/agent/host"
 )
 
 const (

@@ -18,10 +18,10 @@ import (
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/dump"
-	"mcremediation.io/operator/internal/manifest"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/source/dump"
+	"mcremediation.io/operator/internal/source/manifest"
+	"mcremediation.io/operator/internal/text"
 )
 
 type checkCommand struct {
@@ -81,7 +81,7 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 	}
 	preview := diagnosis.Preflight(snapshot, proposed.configs, proposed.pools)
 	err = c.output.print(c.Out, preview, func() string {
-		sound := "Nothing is wrong with " + words.Count(len(proposed.configs), "MachineConfig") + "."
+		sound := "Nothing is wrong with " + text.Count(len(proposed.configs), "MachineConfig") + "."
 		return c.describeFindings(preview.Findings, preview.Unjudged, sound) + describeRollouts(preview)
 	})
 	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
@@ -94,7 +94,7 @@ func describeRollouts(preview diagnosis.Preview) string {
 	if len(preview.Rollouts)+len(preview.Findings)+len(preview.Unjudged) == 0 {
 		return "No pool would roll.\n"
 	}
-	var text strings.Builder
+	var out strings.Builder
 	for _, rollout := range preview.Rollouts {
 		when := ""
 		switch {
@@ -103,9 +103,9 @@ func describeRollouts(preview diagnosis.Preview) string {
 		case rollout.Paused:
 			when = ", once it is unpaused"
 		}
-		fmt.Fprintf(&text, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), words.Count(len(rollout.Nodes), "node"), when)
+		fmt.Fprintf(&out, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), text.Count(len(rollout.Nodes), "node"), when)
 	}
-	return text.String()
+	return out.String()
 }
 
 // proposal is what the files would apply.
@@ -130,7 +130,7 @@ func (c *checkCommand) readProposal(paths []string) (*proposal, error) {
 		}
 	}
 	if len(proposed.configs) == 0 {
-		return nil, fmt.Errorf("there is no MachineConfig in %s", words.List(paths))
+		return nil, fmt.Errorf("there is no MachineConfig in %s", text.List(paths))
 	}
 	return proposed, nil
 }

@@ -8,7 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/scheme"
 	"mcremediation.io/operator/internal/version"
 )
@@ -43,5 +43,5 @@ func (a *app) client() (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{Scheme: scheme.New(), FieldOwner: action.FieldOwner + "-cli"})
+	return client.New(config, client.Options{Scheme: scheme.New(), FieldOwner: execute.FieldOwner + "-cli"})
 }

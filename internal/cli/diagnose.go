@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // diagnosisOutput is what diagnose prints with -o. It is a public contract.
@@ -52,7 +52,7 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 				result.Findings = append(result.Findings, findingOutput{Finding: f, Commands: commandsFor(&f)})
 			}
 			err = output.print(a.Out, result, func() string {
-				nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", words.Count(len(snapshot.Pools), "pool"), words.Count(len(snapshot.Nodes), "node"))
+				nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(snapshot.Pools), "pool"), text.Count(len(snapshot.Nodes), "node"))
 				return a.describeFindings(report.Findings, report.Unjudged, nothing)
 			})
 			if err == nil && len(report.Findings) == 0 && len(warnings) > 0 && len(report.Unjudged) > 0 {

@@ -7,7 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // group is findings that say the same about different nodes.
@@ -73,25 +73,25 @@ func (a *app) describeGroup(g *group) string {
 	if g.Cause == v1alpha1.CauseRecovering {
 		paint = a.style.Caution
 	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s  %s\n", paint(string(g.Cause)), a.style.Bold(terminal.Printable(g.heading())))
-	field(&text, "Why", g.Summary)
-	field(&text, "Culprit", words.List(g.Culprits))
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s  %s\n", paint(string(g.Cause)), a.style.Bold(terminal.Printable(g.heading())))
+	field(&out, "Why", g.Summary)
+	field(&out, "Culprit", text.List(g.Culprits))
 	if g.Subject.Kind != v1alpha1.SubjectNode || len(g.nodes) > 1 {
-		field(&text, "Nodes", words.List(g.nodes))
+		field(&out, "Nodes", text.List(g.nodes))
 	}
-	field(&text, "Repair", strings.Trim(strings.ReplaceAll(fmt.Sprint(g.Actions), " ", ", then "), "[]"))
-	field(&text, "Advice", g.Advice)
+	field(&out, "Repair", strings.Trim(strings.ReplaceAll(fmt.Sprint(g.Actions), " ", ", then "), "[]"))
+	field(&out, "Advice", g.Advice)
 	commands := commandsFor(g.Finding)
 	if len(commands) > 0 && g.Subject.Kind == v1alpha1.SubjectNode && len(g.nodes) > 1 {
 		commands = append([]string{"# for " + quote(g.Subject.Name) + "; do the others one at a time"}, commands...)
 	}
 	label := "By hand:"
 	for _, command := range commands {
-		fmt.Fprintf(&text, "  %-*s%s\n", labelWidth, label, terminal.Printable(command))
+		fmt.Fprintf(&out, "  %-*s%s\n", labelWidth, label, terminal.Printable(command))
 		label = ""
 	}
-	return text.String()
+	return out.String()
 }
 
 func (g *group) heading() string {
@@ -103,7 +103,7 @@ func (g *group) heading() string {
 	}
 	subject := "node " + g.Subject.Name
 	if len(g.nodes) > 1 {
-		subject = words.Count(len(g.nodes), "node")
+		subject = text.Count(len(g.nodes), "node")
 	}
 	if g.Pool == "" {
 		return subject

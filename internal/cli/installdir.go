@@ -5,19 +5,19 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/internal/cli/terminal"
-	"mcremediation.io/operator/internal/installer"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/installdir"
+	"mcremediation.io/operator/internal/text"
 )
 
 // installOutput is what check --install-dir prints with -o. After --fix it reports what is still wrong.
 type installOutput struct {
-	*installer.Report `json:",inline"`
-	Fixed             []installer.Difference `json:"fixed,omitempty"`
-	Written           []string               `json:"written,omitempty"`
+	*installdir.Report `json:",inline"`
+	Fixed              []installdir.Difference `json:"fixed,omitempty"`
+	Written            []string                `json:"written,omitempty"`
 }
 
 func (c *checkCommand) checkInstallDir() error {
-	dir, err := installer.Load(c.installDir)
+	dir, err := installdir.Load(c.installDir)
 	if err != nil {
 		return err
 	}
@@ -40,13 +40,13 @@ func (c *checkCommand) checkInstallDir() error {
 }
 
 func (c *checkCommand) describeInstall(result installOutput) string {
-	var text strings.Builder
+	var out strings.Builder
 	line := func(label, format string, args ...any) {
-		fmt.Fprintln(&text, label, terminal.Printable(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(&out, label, terminal.Printable(fmt.Sprintf(format, args...)))
 	}
-	differ := func(label string, differences []installer.Difference) {
+	differ := func(label string, differences []installdir.Difference) {
 		for _, d := range differences {
-			line(label, "%s: %s in the %s, %s in the Machines (%s)", d.Field, d.Value, d.In, d.MachineValue, words.List(d.Machines))
+			line(label, "%s: %s in the %s, %s in the Machines (%s)", d.Field, d.Value, d.In, d.MachineValue, text.List(d.Machines))
 		}
 	}
 	differ(c.style.Good("fixed:"), result.Fixed)
@@ -60,8 +60,8 @@ func (c *checkCommand) describeInstall(result installOutput) string {
 	for _, note := range result.Notes {
 		line(c.style.Caution("note:"), "%s", note)
 	}
-	if text.Len() > 0 {
-		text.WriteString("\n")
+	if out.Len() > 0 {
+		out.WriteString("\n")
 	}
-	return text.String() + c.describeFindings(result.Findings, nil, "Nothing is wrong with the manifests.")
+	return out.String() + c.describeFindings(result.Findings, nil, "Nothing is wrong with the manifests.")
 }

@@ -14,8 +14,8 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
-	"mcremediation.io/operator/internal/manual"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/repair/local"
+	"mcremediation.io/operator/internal/text"
 )
 
 type repairCommand struct {
@@ -49,7 +49,7 @@ It exits with 1 while anything is still stuck.`,
 	}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "Show the plans, and change nothing")
 	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only restore deleted rendered configs, which it may not")
-	cmd.Flags().StringVar(&c.agentImage, "agent-image", "", "The node agent's image (default: $"+manual.ImageVariable+", or the installed operator's)")
+	cmd.Flags().StringVar(&c.agentImage, "agent-image", "", "The node agent's image (default: $"+local.ImageVariable+", or the installed operator's)")
 	c.confirm.addFlag(cmd)
 	return cmd
 }
@@ -63,13 +63,13 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	image := cmp.Or(c.agentImage, os.Getenv(manual.ImageVariable))
+	image := cmp.Or(c.agentImage, os.Getenv(local.ImageVariable))
 	if image == "" {
-		image = manual.InstalledImage(ctx, api)
+		image = local.InstalledImage(ctx, api)
 	}
-	repairer := manual.New(api, reader, image, c.showProgress)
+	repairer := local.New(api, reader, image, c.showProgress)
 	repairer.BesideOperator = c.besideOperator
-	if err := repairer.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, manual.ErrOperatorRunning)) {
+	if err := repairer.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, local.ErrOperatorRunning)) {
 		return err
 	} else if err != nil {
 		c.warn(err.Error())
@@ -87,7 +87,7 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	}
 }
 
-func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, first bool) (again bool, err error) {
+func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, first bool) (again bool, err error) {
 	proposals, err := repairer.Propose(ctx)
 	if err != nil {
 		return false, err
@@ -95,22 +95,22 @@ func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, fi
 	if err := c.checkSubjects(repairer); err != nil {
 		return false, err
 	}
-	proposals = slices.DeleteFunc(proposals, func(p manual.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
+	proposals = slices.DeleteFunc(proposals, func(p local.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
 	for _, p := range proposals {
 		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Obstacle.Message))
 	}
-	planned := slices.DeleteFunc(slices.Clone(proposals), func(p manual.Proposal) bool { return p.Plan == nil })
+	planned := slices.DeleteFunc(slices.Clone(proposals), func(p local.Proposal) bool { return p.Plan == nil })
 	switch {
-	case !slices.ContainsFunc(proposals, func(p manual.Proposal) bool { return p.Finding.Cause != v1alpha1.CauseRecovering }):
+	case !slices.ContainsFunc(proposals, func(p local.Proposal) bool { return p.Finding.Cause != v1alpha1.CauseRecovering }):
 		fmt.Fprintln(c.Out, c.style.Good("Nothing is left to repair."))
 		return false, nil
-	case c.dryRun, !slices.ContainsFunc(planned, func(p manual.Proposal) bool { return p.Obstacle.Go() }):
+	case c.dryRun, !slices.ContainsFunc(planned, func(p local.Proposal) bool { return p.Obstacle.Go() }):
 		return false, errFindings
 	case !first && c.confirm.yes:
 		fmt.Fprintln(c.Out, "--yes covers only the plans that there were at the start. Run this again for the rest.")
 		return false, errFindings
 	}
-	if err := c.confirm.ask(ctx, c.app, "Carry out "+words.Count(len(planned), "plan")+"?"); err != nil {
+	if err := c.confirm.ask(ctx, c.app, "Carry out "+text.Count(len(planned), "plan")+"?"); err != nil {
 		return false, err
 	}
 	err = repairer.Run(ctx, planned)
@@ -118,7 +118,7 @@ func (c *repairCommand) round(ctx context.Context, repairer *manual.Repairer, fi
 }
 
 // checkSubjects keeps a mistyped name from passing for a healthy subject.
-func (c *repairCommand) checkSubjects(repairer *manual.Repairer) error {
+func (c *repairCommand) checkSubjects(repairer *local.Repairer) error {
 	for _, subject := range c.subjects {
 		if kind, name, _ := strings.Cut(subject, "/"); kind == "node" && !repairer.HasNode(name) || kind == "pool" && !repairer.HasPool(name) {
 			return fmt.Errorf("the cluster has no %s %q", kind, name)

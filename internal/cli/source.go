@@ -12,8 +12,8 @@ import (
 
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/dump"
-	"mcremediation.io/operator/internal/live"
+	"mcremediation.io/operator/internal/source/dump"
+	"mcremediation.io/operator/internal/source/live"
 )
 
 // source is where a command gets its cluster from: the dumps named by --from, or else the API server.

@@ -16,7 +16,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // statusOutput is what status prints with -o.
@@ -112,19 +112,19 @@ func policyState(p *v1alpha1.MCRemediation) string {
 			problems = append(problems, c.Message)
 		}
 	}
-	return cmp.Or(words.Sentences(problems...), "In force.")
+	return cmp.Or(text.Sentences(problems...), "In force.")
 }
 
 func (a *app) table(title, columns string, rows []string) string {
 	if len(rows) == 0 {
 		return a.style.Bold(title+":") + " none\n"
 	}
-	var text strings.Builder
-	text.WriteString(a.style.Bold(title+":") + "\n")
-	writer := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var out strings.Builder
+	out.WriteString(a.style.Bold(title+":") + "\n")
+	writer := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range append([]string{columns}, rows...) {
 		fmt.Fprintln(writer, "  "+terminal.Printable(row))
 	}
 	_ = writer.Flush() // a strings.Builder takes every write
-	return text.String()
+	return out.String()
 }

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/repair/execute"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -110,8 +110,8 @@ func (a *app) undoDirectly(ctx context.Context, api client.Client, step v1alpha1
 	if err := a.confirmUndo(ctx, step, confirm); err != nil {
 		return err
 	}
-	undoer := action.NewSet(api, action.Agents{})[step.Action].(action.Undoer)
-	if err := undoer.Undo(ctx, action.Request{Step: step, ID: strconv.FormatInt(snapshot.Now.Unix(), 10), Snapshot: snapshot}); err != nil {
+	undoer := execute.NewSet(api, execute.Agents{})[step.Action].(execute.Undoer)
+	if err := undoer.Undo(ctx, execute.Request{Step: step, ID: strconv.FormatInt(snapshot.Now.Unix(), 10), Snapshot: snapshot}); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.Out, terminal.Printable(object), "undone")

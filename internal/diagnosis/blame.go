@@ -8,7 +8,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 const maxPath = 200
@@ -65,7 +65,7 @@ func (p *pool) unsupported(refused []mco.Change) *Finding {
 		return slices.ContainsFunc(p.sources, func(c *cluster.Config) bool { return p.isNew(c) && declares(c, change.Entry) })
 	})
 	f := found(v1alpha1.CauseUnsupportedChange, "The pool's next config %s, which the MCO cannot do on a running node.",
-		words.List(slices.Compact(namesOf(refused, describeChange))))
+		text.List(slices.Compact(namesOf(refused, describeChange))))
 	suspects := p.suspects(func(c *cluster.Config) bool {
 		return slices.ContainsFunc(refused, func(change mco.Change) bool {
 			own, has := c.Entry(change.Kind, change.Key)
@@ -114,7 +114,7 @@ func (p *pool) conflict(paths []string) *Finding {
 		sources := where(p.blamable(), func(c *cluster.Config) bool {
 			return slices.ContainsFunc(mco.At(c, paths[0]), func(e cluster.Entry) bool { return slices.Contains(kinds, e.Kind) && mco.Occupies(e) })
 		})
-		return cmp.Or(words.List(configNames(sources)), "one config")
+		return cmp.Or(text.List(configNames(sources)), "one config")
 	}
 	return found(v1alpha1.CausePathConflict, "%s is a file in %s, and a unit or drop-in in %s. No disk can satisfy both.",
 		mco.Sanitize(paths[0], maxPath), side(cluster.KindFile), side(cluster.KindUnit, cluster.KindDropin)).
@@ -130,7 +130,7 @@ func (p *pool) badExtensions(names []string) *Finding {
 	suspects := p.suspects(func(c *cluster.Config) bool {
 		return slices.ContainsFunc(c.Extensions, func(name string) bool { return slices.Contains(names, name) })
 	})
-	return found(v1alpha1.CauseInvalidConfig, "This release has no extension %s.", mco.Sanitize(words.List(names), maxPath)).
+	return found(v1alpha1.CauseInvalidConfig, "This release has no extension %s.", mco.Sanitize(text.List(names), maxPath)).
 		blame(p.culprits(suspects)...).advise("Correct or remove the extension.")
 }
 

@@ -9,7 +9,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // controlPlaneSet is the name of the one ControlPlaneMachineSet.
@@ -55,7 +55,7 @@ func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
 		return nil
 	}
 	f := found(v1alpha1.CauseControlPlaneDrift, "The ControlPlaneMachineSet replaces every master that differs from its template. %s. %s",
-		words.List(drift.Changes()), rolloutProgress(set, drift))
+		text.List(drift.Changes()), rolloutProgress(set, drift))
 	f.advise("If the Machines are right, switch the set's strategy to OnDelete at once, and then make its template match them. If the template is right, let it roll.")
 	switch {
 	case set.Owner != "":
@@ -67,7 +67,7 @@ func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
 	}
 	f.Steps, f.Reverted = []v1alpha1.Step{controlPlaneStep(v1alpha1.ActionHoldControlPlane, drift)}, set.HoldReverted
 	if obstacles := SyncObstacles(v.Snapshot); len(obstacles) > 0 {
-		return f.advise("The template cannot be synced: %s.", words.List(obstacles))
+		return f.advise("The template cannot be synced: %s.", text.List(obstacles))
 	}
 	f.Steps = append(f.Steps, controlPlaneStep(v1alpha1.ActionSyncControlPlaneTemplate, drift))
 	return f
@@ -75,19 +75,19 @@ func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
 
 func (v *view) planForHeld(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
 	const held = "The ControlPlaneMachineSet is held at OnDelete, so it replaces no master by itself."
-	f := found(v1alpha1.CauseControlPlaneDrift, "%s", words.Sentences(held, "Its template now matches the masters.", rolloutProgress(set, drift)))
+	f := found(v1alpha1.CauseControlPlaneDrift, "%s", text.Sentences(held, "Its template now matches the masters.", rolloutProgress(set, drift)))
 	if len(drift.Differences) > 0 {
-		f = found(v1alpha1.CauseControlPlaneDrift, "%s %s. %s", held, words.List(drift.Changes()), rolloutProgress(set, drift))
+		f = found(v1alpha1.CauseControlPlaneDrift, "%s %s. %s", held, text.List(drift.Changes()), rolloutProgress(set, drift))
 	}
 	f.advise("Do not leave the hold on. Either sync the template, or undo the hold and let the masters be replaced.")
 	obstacles := SyncObstacles(v.Snapshot)
 	switch {
 	case set.Unreadable != "" || set.Unsupported != "" || set.Owner != "":
-		return f.withhold("%s", words.Sentences(set.Unreadable, set.Unsupported, managedBy(set.Owner)))
+		return f.withhold("%s", text.Sentences(set.Unreadable, set.Unsupported, managedBy(set.Owner)))
 	case drift.Origin == cluster.OriginIntended:
 		return f.withhold("somebody has changed the template since the hold")
 	case len(obstacles) > 0:
-		return f.withhold("%s", words.List(obstacles))
+		return f.withhold("%s", text.List(obstacles))
 	}
 	f.Steps = []v1alpha1.Step{controlPlaneStep(v1alpha1.ActionSyncControlPlaneTemplate, drift)}
 	return f
@@ -139,9 +139,9 @@ func rolloutProgress(set *cluster.ControlPlane, drift *cluster.Drift) string {
 			matching = append(matching, master.Name)
 		}
 	}
-	progress := cmp.Or(words.List(steps), "No replacement is under way") + "."
+	progress := cmp.Or(text.List(steps), "No replacement is under way") + "."
 	if len(matching) > 0 {
-		progress += " The template already matches " + words.List(matching) + "."
+		progress += " The template already matches " + text.List(matching) + "."
 	}
 	return progress
 }

@@ -7,7 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // slowDrainLimit is when a drain that a budget is seen to block is reported. The daemon itself waits for an hour.
@@ -43,10 +43,10 @@ func (p *pool) drainBlocked(n *cluster.Node) *Finding {
 	pods, budgets := p.blockers(n)
 	switch {
 	case len(budgets) > 0:
-		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: the disruption budget %s allows no eviction of %s.", words.List(budgets), words.List(pods)).
+		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: the disruption budget %s allows no eviction of %s.", text.List(budgets), text.List(pods)).
 			advise("Relax the budget, or give the workload another healthy replica. " + resumes)
 	case len(pods) > 0:
-		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: it still has %s.", words.List(pods)).
+		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: it still has %s.", text.List(pods)).
 			advise("Look for a finalizer, a volume that does not detach, or a webhook that denies the eviction. " + resumes)
 	}
 	if !p.Live || p.Unread[cluster.PartDrainingPods] != "" {

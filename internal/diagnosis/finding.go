@@ -10,7 +10,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // Finding is a fault together with the steps that would repair it.
@@ -60,7 +60,7 @@ func found(cause v1alpha1.Cause, summary string, args ...any) *Finding {
 }
 
 func (f *Finding) advise(advice string, args ...any) *Finding {
-	f.Advice = words.Sentences(f.Advice, fmt.Sprintf(advice, args...))
+	f.Advice = text.Sentences(f.Advice, fmt.Sprintf(advice, args...))
 	return f
 }
 

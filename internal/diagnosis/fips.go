@@ -7,7 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // runsFIPS goes by the configs that the nodes last completed, since the daemon refuses any that disagrees
@@ -138,7 +138,7 @@ func (p *pool) fipsAdded() *Finding {
 	culprits := p.culprits(where(p.blamable(), hasFIPS))
 	f := found(v1alpha1.CauseFIPSAdded, "The pool does not run FIPS and its next config would. FIPS can only be chosen at installation.").blame(culprits...)
 	if len(culprits) > 0 {
-		f.advise("Remove fips: true from %s.", words.List(culprits))
+		f.advise("Remove fips: true from %s.", text.List(culprits))
 	}
 	return f
 }

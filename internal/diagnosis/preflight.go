@@ -10,7 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // SubjectConfig is the subject of a preflight finding that is about no pool.
@@ -38,7 +38,7 @@ func Preflight(s *cluster.Snapshot, proposed []*cluster.Config, pools []*cluster
 	for _, c := range proposed {
 		if len(after.selecting(c.Labels)) == 0 {
 			f := found(v1alpha1.CauseInvalidConfig, "No pool selects %s, so it would do nothing.", c.Name).blame(c.Name).
-				advise("Give it the label %s with the role of a pool: the cluster has %s.", mco.RoleLabel, words.List(poolNames(after.pools)))
+				advise("Give it the label %s with the role of a pool: the cluster has %s.", mco.RoleLabel, text.List(poolNames(after.pools)))
 			preview.Findings = append(preview.Findings, f.about(SubjectConfig, c.Name, ""))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // byReason is the finding for an error when nothing but its text is known. It has no plan.
@@ -68,8 +68,8 @@ func (p *pool) byReasonAlone(n *cluster.Node) *Finding {
 }
 
 // unblamed is the finding for a fault in a config, when the MachineConfigs are missing or do not show it.
-func (p *pool) unblamed(r mco.Reason, text string) *Finding {
-	f := byReason(r, text)
+func (p *pool) unblamed(r mco.Reason, message string) *Finding {
+	f := byReason(r, message)
 	if r.Kind == mco.ReasonFIPS {
 		f.advise("If the cluster was installed with FIPS, the pool's next config has lost it: add a config with only fips: true whose name " +
 			"sorts before any realtime config. If it was not, remove the config that sets fips: true.")
@@ -77,10 +77,10 @@ func (p *pool) unblamed(r mco.Reason, text string) *Finding {
 		f.advise("Correct or remove the config that brought the change.")
 	}
 	if added := p.added(); len(added) > 0 {
-		f.advise("Since its last complete rollout the pool has gained %s.", words.List(added))
+		f.advise("Since its last complete rollout the pool has gained %s.", text.List(added))
 	}
 	if lost := where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
-		f.advise("It has lost %s.", words.List(lost))
+		f.advise("It has lost %s.", text.List(lost))
 	}
 	return f
 }
@@ -91,7 +91,7 @@ func (v *view) noPool() *pool { return &pool{Pool: &cluster.Pool{}, view: v} }
 // strayNodeFinding is for a node that no pool manages.
 func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 	if pools := v.members.Overlap(n.Name); pools != nil {
-		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", words.List(pools)).
+		return found(v1alpha1.CausePoolOverlap, "The node matches the pools %s. The MCO cannot choose between them, and does not update it.", text.List(pools)).
 			advise("Change the node's labels or the pools' nodeSelectors, so that it matches one custom pool at most, and none if it is a master.")
 	}
 	if !v.Live && (n.CurrentConfig != "" || n.Failed()) {

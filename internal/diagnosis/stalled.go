@@ -10,7 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // How long things may take. docs/causes.md gives the same figures.
@@ -115,7 +115,7 @@ func (p *pool) noCapacity() *Finding {
 		return nil
 	}
 	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s: its maxUnavailable is used up by %s, cordoned or not ready.",
-		progressLimitText, words.List(nodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
+		progressLimitText, text.List(nodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
 	f.Nodes = nodeNames(out)
 	return f.began(last)
 }
@@ -145,6 +145,6 @@ func (p *pool) otherDegradation(explained bool) *Finding {
 	if !ownMessage && !p.older(changed, conditionLag) && (p.Live || len(p.nodes) > 0) {
 		return nil
 	}
-	return found(v1alpha1.CauseUnknown, "%s", words.Sentences("The pool is Degraded, and none of its nodes says why.", mco.Excerpt(degraded.Message))).
+	return found(v1alpha1.CauseUnknown, "%s", text.Sentences("The pool is Degraded, and none of its nodes says why.", mco.Excerpt(degraded.Message))).
 		advise("Read the log of the machine-config-controller.").began(degraded.Since)
 }

@@ -9,7 +9,7 @@ import (
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 )
 
 // view is a snapshot together with what is worked out from it only once.
@@ -110,7 +110,7 @@ func (p *pool) noteWhatIsMissing() {
 	case p.target == nil:
 		p.cannotJudge("The config of pool %s: its target, %s, is missing.", p.Name, p.Target.Name)
 	case len(p.absent) > 0:
-		p.cannotJudge("The sources of pool %s: no %s, whether deleted or left out.", p.Name, words.List(p.absent))
+		p.cannotJudge("The sources of pool %s: no %s, whether deleted or left out.", p.Name, text.List(p.absent))
 	case p.target.Stripped:
 		p.cannotJudge("The files of pool %s: they have been removed from its MachineConfigs.", p.Name)
 	}

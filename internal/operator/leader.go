@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/repair/lease"
 )
 
 // +kubebuilder:rbac:groups="",namespace=mcremediation,resources=events,verbs=create;patch

@@ -23,13 +23,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"mcremediation.io/operator/controllers"
-	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/agent"
-	"mcremediation.io/operator/internal/lease"
-	"mcremediation.io/operator/internal/live"
-	"mcremediation.io/operator/internal/metrics"
+	"mcremediation.io/operator/internal/operator/metrics"
 	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
 	"mcremediation.io/operator/internal/scheme"
+	"mcremediation.io/operator/internal/source/live"
 )
 
 // Options configure the operator.
@@ -97,7 +97,7 @@ func cacheOptions(namespace string) cache.Options {
 
 func newReconciler(mgr manager.Manager, o Options) (*controllers.Reconciler, error) {
 	direct, err := client.New(mgr.GetConfig(), client.Options{
-		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient(), FieldOwner: action.FieldOwner,
+		Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient(), FieldOwner: execute.FieldOwner,
 	})
 	if err != nil {
 		return nil, err
@@ -107,9 +107,9 @@ func newReconciler(mgr manager.Manager, o Options) (*controllers.Reconciler, err
 		return nil, err
 	}
 	reader.Clock = o.Clock
-	agents := action.Agents{Client: direct, Namespace: o.Namespace, Image: o.AgentImage}
+	agents := execute.Agents{Client: direct, Namespace: o.Namespace, Image: o.AgentImage}
 	return &controllers.Reconciler{
 		Client: direct, Reader: reader, Agents: agents, Timeouts: o.Timeouts,
-		Metrics: metrics.New(slices.Collect(maps.Keys(action.NewSet(direct, agents)))),
+		Metrics: metrics.New(slices.Collect(maps.Keys(execute.NewSet(direct, agents)))),
 	}, nil
 }

@@ -14,9 +14,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/lease"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // World is the cluster, the policies and the repairs at one moment.
@@ -57,8 +57,8 @@ var DefaultTimeouts = Timeouts{
 // Engine moves repairs on. It keeps no state of its own, so it can be stopped anywhere.
 type Engine struct {
 	Store    Store
-	Actions  action.Set
-	Agents   action.Agents
+	Actions  execute.Set
+	Agents   execute.Agents
 	Keeper   lease.Keeper
 	Timeouts Timeouts
 	// Changed is told of each saved change of status. It may be called concurrently.

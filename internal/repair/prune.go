@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // prune deletes the oldest finished repairs beyond each policy's historyLimit, unless they still matter.
@@ -40,7 +40,7 @@ func (p *pass) prune() {
 // stillMatters reports whether a finished repair counts as an attempt, or has a quarantine or a hold that stands.
 func (p *pass) stillMatters(r *v1alpha1.MCRepair) bool {
 	return policy.CountsAsAttempt(r, p.Now) || slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool {
-		return step.Action == v1alpha1.ActionQuarantineConfig && action.Quarantined(p.Configs[step.Config]) ||
+		return step.Action == v1alpha1.ActionQuarantineConfig && execute.Quarantined(p.Configs[step.Config]) ||
 			step.Action == v1alpha1.ActionHoldControlPlane && p.ControlPlane != nil && p.ControlPlane.Held
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // approvalLifetime is how long an approval may go unused.

@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/lease"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/plan"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/plan"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 const maxErrorText = 1000
@@ -58,8 +58,8 @@ func currentStep(r *v1alpha1.MCRepair) *v1alpha1.StepStatus {
 	return nil
 }
 
-func (p *pass) request(r *v1alpha1.MCRepair, index int) action.Request {
-	return action.Request{Step: r.Status.Steps[index].Step, ID: stepID(r, index), Pool: r.Status.Finding.Pool, Snapshot: p.Snapshot}
+func (p *pass) request(r *v1alpha1.MCRepair, index int) execute.Request {
+	return execute.Request{Step: r.Status.Steps[index].Step, ID: stepID(r, index), Pool: r.Status.Finding.Pool, Snapshot: p.Snapshot}
 }
 
 func stepID(r *v1alpha1.MCRepair, index int) string {
@@ -121,7 +121,7 @@ func (p *pass) holdLease(ctx context.Context, r *v1alpha1.MCRepair, step v1alpha
 
 // stepError fails the repair if trying again is pointless, or has gone on for too long.
 func (p *pass) stepError(ctx context.Context, i int, r *v1alpha1.MCRepair, err error) error {
-	if failure := action.AsFailure(err); failure != nil {
+	if failure := execute.AsFailure(err); failure != nil {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, failure.Reason, mco.Sanitize(failure.Message, maxErrorText))
 	}
 	if p.past(currentStep(r).StartedAt.Time, p.Timeouts.Step) {

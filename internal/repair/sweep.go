@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/lease"
+	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
 )
 
 // sweep removes the agent pods and Leases that no repair needs, and renews the Leases that one does.
@@ -24,7 +24,7 @@ func (p *pass) sweep(ctx context.Context) error {
 			nodes[r.Status.Finding.Subject.Name] = true
 		}
 		if currentStep(r) != nil {
-			pods[action.AgentPodName(stepID(r, len(r.Status.Steps)-1))] = true
+			pods[execute.AgentPodName(stepID(r, len(r.Status.Steps)-1))] = true
 		}
 	}
 	var errs []error

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/repair/execute"
 )
 
 // undo reverses what finished repairs did, where a person has asked for that.
@@ -21,7 +21,7 @@ func (p *pass) undo(ctx context.Context) error {
 		}
 		r := old.DeepCopy()
 		err := p.undoSteps(ctx, r)
-		if failure := action.AsFailure(err); failure != nil {
+		if failure := execute.AsFailure(err); failure != nil {
 			r.Status.Reason, r.Status.Message = v1alpha1.ReasonUndoFailed, "The undo failed: "+failure.Message
 		} else if err != nil {
 			errs = append(errs, fmt.Errorf("undoing %s: %w", r.Name, err))
@@ -35,14 +35,14 @@ func (p *pass) undo(ctx context.Context) error {
 }
 
 func (p *pass) undoable(step v1alpha1.StepStatus) bool {
-	_, can := p.Actions[step.Action].(action.Undoer)
+	_, can := p.Actions[step.Action].(execute.Undoer)
 	return can && step.AppliedAt != nil
 }
 
 func (p *pass) undoSteps(ctx context.Context, r *v1alpha1.MCRepair) error {
 	for index, step := range slices.Backward(r.Status.Steps) {
 		if p.undoable(step) {
-			if err := p.Actions[step.Action].(action.Undoer).Undo(ctx, p.request(r, index)); err != nil {
+			if err := p.Actions[step.Action].(execute.Undoer).Undo(ctx, p.request(r, index)); err != nil {
 				return err
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/plan"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/plan"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/lease"
-	"mcremediation.io/operator/internal/policy"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/policy"
 )
 
 // NewWorld diagnoses a snapshot, and reads the Leases and agent pods. The caller adds the policies and the repairs.

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/words"
+	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/test/sim"
 )
 
@@ -34,7 +34,7 @@ func (t *timeline) say(who, what string) {
 	if t.began.IsZero() {
 		t.began = time.Now()
 	}
-	fmt.Printf("%5.1fs  %-24s %s\n", time.Since(t.began).Seconds(), who, words.Clip(words.Sentences(what), maxLine))
+	fmt.Printf("%5.1fs  %-24s %s\n", time.Since(t.began).Seconds(), who, text.Clip(text.Sentences(what), maxLine))
 }
 
 // note says something about an object, unless it said the same last time or it is the usual thing at the start.

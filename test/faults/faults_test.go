@@ -21,8 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/lease"
 	"mcremediation.io/operator/internal/repair"
+	"mcremediation.io/operator/internal/repair/lease"
 	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"

@@ -19,7 +19,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/hack/packaging"
-	"mcremediation.io/operator/internal/manifest"
+	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/testenv"

@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/text"
+)
+
+var errNotInstalled = errors.New("the operator is not installed in this cluster: oc mcr repair works without it")
+
+// choice is something that a person can say about repairs, through their spec.
+type choice struct {
+	verb, past, short string
+	// fits says why the choice makes no sense for a repair. It is empty if it does.
+	fits func(*v1alpha1.MCRepair) string
+	set  func(*v1alpha1.MCRepair)
+}
+
+func hasOpenPlan(r *v1alpha1.MCRepair) string {
+	switch {
+	case r.Status.Phase.Finished():
+		return "it has finished"
+	case r.Status.PlanID == "":
+		return "it has no plan"
+	}
+	return ""
+}
+
+func approve(r *v1alpha1.MCRepair) { r.Spec.ApprovedPlan, r.Spec.RejectedPlan = r.Status.PlanID, "" }
+
+func newApproveCommand(a *app) *cobra.Command {
+	var now bool
+	cmd := newChoiceCommand(a, choice{
+		verb: "approve", past: "approved", short: "Approve the plans of repairs",
+		fits: func(r *v1alpha1.MCRepair) string {
+			switch {
+			case r.Status.Reason == v1alpha1.ReasonActionNotAllowed:
+				return "the policy does not allow its plan"
+			case r.Status.Phase.InProgress():
+				return "it is already in progress"
+			}
+			return hasOpenPlan(r)
+		},
+		set: func(r *v1alpha1.MCRepair) {
+			approve(r)
+			r.Spec.SkipMaintenanceWindow = now
+		},
+	})
+	cmd.Flags().BoolVar(&now, "now", false, "Do not wait for a maintenance window")
+	return cmd
+}
+
+func newRejectCommand(a *app) *cobra.Command {
+	return newChoiceCommand(a, choice{
+		verb: "reject", past: "rejected", short: "Keep the plans of repairs from starting, or stop them before their next step", fits: hasOpenPlan,
+		set: func(r *v1alpha1.MCRepair) { r.Spec.ApprovedPlan, r.Spec.RejectedPlan = "", r.Status.PlanID },
+	})
+}
+
+func newRetryCommand(a *app) *cobra.Command {
+	return newChoiceCommand(a, choice{
+		verb: "retry", past: "will be retried", short: "Approve repairs that are out of attempts, or whose change was undone before",
+		fits: func(r *v1alpha1.MCRepair) string {
+			if r.Status.Phase.Finished() {
+				return "it has finished, and the operator opens a new repair while the subject is stuck"
+			}
+			if r.Status.Reason != v1alpha1.ReasonAttemptsExhausted && r.Status.Reason != v1alpha1.ReasonReverted {
+				return "it is not out of attempts"
+			}
+			return hasOpenPlan(r)
+		},
+		set: func(r *v1alpha1.MCRepair) {
+			approve(r)
+			r.Spec.Retry = true
+		},
+	})
+}
+
+// selection picks repairs by name, or by pool and cause.
+type selection struct {
+	names       []string
+	pool, cause string
+}
+
+func newChoiceCommand(a *app, c choice) *cobra.Command {
+	var (
+		picked  selection
+		confirm confirmation
+	)
+	cmd := &cobra.Command{
+		Use:               c.verb + " (REPAIR... | --pool POOL | --cause CAUSE)",
+		Short:             c.short,
+		Example:           fmt.Sprintf("  oc mcr %[1]s node-worker-1-1\n  oc mcr %[1]s --pool worker --cause FileDrift", c.verb),
+		ValidArgsFunction: a.completeRepairs(func(r *v1alpha1.MCRepair) bool { return c.fits(r) == "" }),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if picked.names = args; (len(args) > 0) == (picked.pool+picked.cause != "") {
+				return usageErrorf("name the repairs, or give --pool or --cause")
+			}
+			return a.choose(cmd.Context(), c, picked, confirm)
+		},
+	}
+	cmd.Flags().StringVar(&picked.pool, "pool", "", "All the repairs of this pool")
+	cmd.Flags().StringVar(&picked.cause, "cause", "", "All the repairs of this cause")
+	causes := strings.Fields(strings.Trim(fmt.Sprint(diagnosis.Causes), "[]"))
+	utilruntime.Must(cmd.RegisterFlagCompletionFunc("cause", cobra.FixedCompletions(causes, cobra.ShellCompDirectiveNoFileComp)))
+	confirm.addFlag(cmd)
+	return cmd
+}
+
+func (a *app) choose(ctx context.Context, c choice, picked selection, confirm confirmation) error {
+	api, err := a.client()
+	if err != nil {
+		return err
+	}
+	all, err := listRepairs(ctx, api)
+	if err != nil {
+		return err
+	}
+	repairs, err := picked.from(all, c)
+	if err != nil {
+		return err
+	}
+	for _, r := range repairs {
+		fmt.Fprintln(a.Out, a.describePlan(r.Name, &r.Status.Finding, r.Status.Plan, r.Status.Message))
+	}
+	if err := confirm.ask(ctx, a, fmt.Sprintf("%s %s?", strings.ToUpper(c.verb[:1])+c.verb[1:], text.Count(len(repairs), "plan"))); err != nil {
+		return err
+	}
+	var errs []error
+	for _, shown := range repairs {
+		// The spec gets the ID of the plan that was shown, so a plan that has changed since is not covered.
+		r := shown.DeepCopy()
+		c.set(r)
+		if err := api.Patch(ctx, r, client.MergeFrom(shown)); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", r.Name, err))
+		} else if r.Status.PlanID != shown.Status.PlanID {
+			errs = append(errs, fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name))
+		} else {
+			fmt.Fprintf(a.Out, "mcrepair/%s %s\n", r.Name, c.past)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s selection) from(all []v1alpha1.MCRepair, c choice) ([]*v1alpha1.MCRepair, error) {
+	var repairs []*v1alpha1.MCRepair
+	for _, name := range s.names {
+		r, err := repairNamed(all, name)
+		if err != nil {
+			return nil, err
+		}
+		if why := c.fits(r); why != "" {
+			return nil, fmt.Errorf("cannot %s %s: %s", c.verb, r.Name, why)
+		}
+		repairs = append(repairs, r)
+	}
+	for i := range all {
+		f := &all[i].Status.Finding
+		matches := (s.pool == "" || s.pool == f.Pool) && (s.cause == "" || strings.EqualFold(s.cause, string(f.Cause)))
+		if len(s.names) == 0 && matches && c.fits(&all[i]) == "" {
+			repairs = append(repairs, &all[i])
+		}
+	}
+	if len(repairs) == 0 {
+		return nil, fmt.Errorf("there is no such repair to %s: see oc mcr status", c.verb)
+	}
+	return repairs, nil
+}
+
+func repairNamed(all []v1alpha1.MCRepair, name string) (*v1alpha1.MCRepair, error) {
+	if kind, bare, typed := strings.Cut(name, "/"); typed && strings.HasPrefix(kind, "mcrepair") {
+		name = bare
+	}
+	i := slices.IndexFunc(all, func(r v1alpha1.MCRepair) bool { return r.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no repair %q: see oc mcr status", name)
+	}
+	return &all[i], nil
+}
+
+func listRepairs(ctx context.Context, api client.Reader) ([]v1alpha1.MCRepair, error) {
+	var list v1alpha1.MCRepairList
+	err := api.List(ctx, &list)
+	if meta.IsNoMatchError(err) {
+		return nil, errNotInstalled
+	}
+	return list.Items, err
+}
+
+func (a *app) completeRepairs(offer func(*v1alpha1.MCRepair) bool) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		api, err := a.client()
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		repairs, _ := listRepairs(cmd.Context(), api) // an error leaves nothing to offer
+		var names []cobra.Completion
+		for i := range repairs {
+			if r := &repairs[i]; offer(r) && strings.HasPrefix(r.Name, prefix) && !slices.Contains(args, r.Name) {
+				names = append(names, cobra.CompletionWithDesc(r.Name, string(r.Status.Finding.Cause)))
+			}
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) describePlan(title string, f *v1alpha1.Finding, plan *v1alpha1.Plan, state string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s  %s\n", a.style.Bad(terminal.Printable(string(f.Cause))), a.style.Bold(terminal.Printable(title)))
+	field(&out, "Why", f.Summary)
+	if plan != nil {
+		field(&out, "Plan", plan.Description)
+	}
+	field(&out, "Now", state)
+	return out.String()
+}

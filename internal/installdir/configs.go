@@ -1,0 +1,99 @@
+package installdir
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+// releaseFiles stands in for the release's configs, which are not in the directory. It has the one file
+// that every release puts among the drop-ins.
+var releaseFiles = &cluster.Config{Entries: []cluster.Entry{
+	{Kind: cluster.KindFile, Key: mco.UnitDirectory + "kubelet.service.d/20-logging.conf", Content: cluster.UnknownContent},
+}}
+
+// checkConfigs leaves out what only a running node refuses: at installation, disks and users may be set up.
+func (d *Directory) checkConfigs(report *Report) {
+	for _, c := range d.configs {
+		if problem := mco.Problem(c, mco.Release{}, ""); problem != "" {
+			report.find(v1alpha1.Subject{Kind: diagnosis.SubjectConfig, Name: c.Name}, "", v1alpha1.CauseInvalidConfig, []string{c.Name},
+				fmt.Sprintf("%s is not valid: %s.", c.Name, problem), "Correct the config.")
+		}
+	}
+	for _, pool := range d.allPools() {
+		sources := slices.DeleteFunc(slices.Clone(d.configs), func(c *cluster.Config) bool { return !mco.Selects(pool, c.Labels) })
+		subject := v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: pool.Name}
+		d.checkFIPS(report, subject, sources)
+		for _, path := range mco.Conflicts(mco.Merge(append(sources, releaseFiles), mco.Release{}), mco.Release{}) {
+			report.find(subject, pool.Name, v1alpha1.CausePathConflict, namesWhere(sources, func(c *cluster.Config) bool { return len(mco.At(c, path)) > 0 }),
+				path+" is both a file and a unit or drop-in. No disk can satisfy both.", "Give the unit or drop-in another name.")
+		}
+	}
+}
+
+// allPools returns the built-in pools, and the custom ones that select configs by their own name as a role.
+func (d *Directory) allPools() []*cluster.Pool {
+	var pools []*cluster.Pool
+	for _, name := range []string{mco.MasterPool, mco.WorkerPool, mco.ArbiterPool} {
+		pools = append(pools, &cluster.Pool{Name: name, ConfigSelector: labels.SelectorFromSet(labels.Set{mco.RoleLabel: name})})
+	}
+	for _, pool := range d.pools {
+		builtIn := slices.ContainsFunc(pools, func(other *cluster.Pool) bool { return other.Name == pool.Name })
+		if !builtIn && mco.Selects(pool, labels.Set{mco.RoleLabel: pool.Name}) {
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+func namesWhere(configs []*cluster.Config, test func(*cluster.Config) bool) []string {
+	var names []string
+	for _, c := range configs {
+		if test(c) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// checkFIPS cannot tell the release from the directory. On one without the bug, the FIPS config does no harm.
+func (d *Directory) checkFIPS(report *Report, pool v1alpha1.Subject, sources []*cluster.Config) {
+	fips := namesWhere(sources, func(c *cluster.Config) bool { return c.FIPS })
+	realtime := namesWhere(sources, func(c *cluster.Config) bool { return c.KernelType == mco.KernelRealtime })
+	if len(realtime) == 0 || len(fips) == 0 && !d.config.FIPS || len(fips) > 0 && fips[0] <= realtime[0] {
+		return
+	}
+	report.find(pool, pool.Name, v1alpha1.CauseFIPSDropped, realtime,
+		fmt.Sprintf("FIPS is on, and OpenShift 4.6 to 4.10 would lose it at the realtime kernel in %s (Bugzilla 2096496).", text.List(realtime)),
+		"Add a config with only fips: true whose name sorts first. --fix does.")
+	fileFor := func(name string) string { return filepath.Join("openshift", "99_mcremediation_"+name+".yaml") }
+	name := diagnosis.FIPSConfigName(pool.Name, realtime, func(name string) bool {
+		return d.files[fileFor(name)] != nil || slices.ContainsFunc(d.configs, func(c *cluster.Config) bool { return c.Name == name })
+	})
+	if name == "" {
+		report.refuse(fmt.Errorf("no free name sorts before %s", realtime[0]))
+		return
+	}
+	report.changes[fileFor(name)] = fmt.Appendf(nil, fipsManifest, name, mco.RoleLabel, pool.Name, v1alpha1.CreatedForPoolAnnotation, pool.Name)
+}
+
+const fipsManifest = `apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfig
+metadata:
+  name: %q
+  labels:
+    %s: %q
+  annotations:
+    %s: %q
+spec:
+  fips: true
+`

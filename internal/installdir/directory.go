@@ -1,0 +1,143 @@
+// Package installdir checks and mends the output of openshift-install create manifests.
+package installdir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
+	machinev1 "github.com/openshift/api/machine/v1"
+	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/controlplane"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/source/manifest"
+)
+
+const launchedDir = "cluster-api/machines"
+
+// loaded are the directories that the installer reads manifests from.
+var loaded = []string{"manifests", "openshift", launchedDir}
+
+// The beginnings of the installer's own file names.
+const (
+	masterPrefix   = "99_openshift-cluster-api_master-machines-"
+	setPrefix      = "99_openshift-machine-api_master-control-plane-machine-set"
+	launchedPrefix = "10_inframachine_"
+)
+
+// Directory is an install directory, as read at one moment.
+type Directory struct {
+	root string
+	// files are the manifests by their path within root.
+	files map[string][]byte
+
+	set     *machinev1.ControlPlaneMachineSet
+	setFile string
+	masters []*machinev1beta1.Machine
+	// specs are the masters' provider specs, by name.
+	specs     map[string]*controlplane.Spec
+	launched  []*launchedMachine
+	infra     *configv1.Infrastructure
+	configs   []*cluster.Config
+	pools     []*cluster.Pool
+	config    installConfig
+	generated *generated
+}
+
+// Load reads a directory. Its error names any file that is malformed.
+func Load(root string) (*Directory, error) {
+	if _, err := os.Stat(root); err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, dir := range loaded {
+		entries, err := os.ReadDir(filepath.Join(root, dir))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if name := filepath.Join(dir, entry.Name()); !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
+				if files[name], err = os.ReadFile(filepath.Join(root, name)); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no manifests: run this after openshift-install create manifests, and before the next create step", root)
+	}
+	d, err := parse(root, files)
+	if err == nil {
+		d.generated = readGenerated(root)
+	}
+	return d, err
+}
+
+func parse(root string, files map[string][]byte) (*Directory, error) {
+	d := &Directory{root: root, files: files, specs: map[string]*controlplane.Spec{}}
+	for _, name := range sortedKeys(files) {
+		if err := d.addFile(name); err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Join(root, name), err)
+		}
+	}
+	return d, nil
+}
+
+// addFile does not let a damaged file of the control plane pass for one that has nothing to compare.
+func (d *Directory) addFile(file string) error {
+	masters, machines := len(d.masters), 0
+	err := manifest.Each(d.files[file], func(o manifest.Object) error {
+		if strings.HasSuffix(o.Kind, "Machine") {
+			machines++
+		}
+		return d.add(file, o)
+	})
+	switch {
+	case err != nil:
+		return err
+	case named(file, masterPrefix) && len(d.masters) == masters, named(file, launchedPrefix) && machines == 0:
+		return errors.New("it holds no Machine")
+	case named(file, setPrefix) && d.setFile != file:
+		return errors.New("it holds no ControlPlaneMachineSet")
+	}
+	return nil
+}
+
+func named(file, prefix string) bool { return strings.HasPrefix(filepath.Base(file), prefix) }
+
+func (d *Directory) add(file string, o manifest.Object) (err error) {
+	switch {
+	case o.Is(machinev1.GroupName, "ControlPlaneMachineSet"):
+		return d.addSet(file, o)
+	case o.Is(machinev1beta1.GroupName, "Machine"):
+		return d.addMachine(file, o)
+	case essentials[o.Kind] != nil && o.Is(clusterAPIGroup, o.Kind):
+		return d.addLaunched(file, o)
+	case o.Is(configv1.GroupName, "Infrastructure"):
+		d.infra, err = manifest.Into[configv1.Infrastructure](o)
+	case o.Is(mcfgv1.GroupName, "MachineConfig"):
+		return appendRead(&d.configs, o, mco.ReadProposedConfig)
+	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
+		return appendRead(&d.pools, o, mco.ReadPool)
+	case o.Is(corev1.GroupName, "ConfigMap"):
+		return d.addInstallConfig(o)
+	}
+	return err
+}
+
+func appendRead[O, T any](list *[]*T, o manifest.Object, read func(*O) *T) error {
+	object, err := manifest.Into[O](o)
+	if err == nil {
+		*list = append(*list, read(object))
+	}
+	return err
+}

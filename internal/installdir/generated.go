@@ -1,0 +1,66 @@
+package installdir
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const stateFile = ".openshift_install_state.json"
+
+// generated is the control plane's manifests as the installer wrote them, and what they disagreed on even then.
+type generated struct {
+	*Directory
+	report *Report
+}
+
+// readGenerated takes the manifests from the installer's state file. That is only evidence, so it is nil
+// if the file is missing or has another shape.
+func readGenerated(root string) *generated {
+	type file struct {
+		Filename string
+		Data     []byte
+	}
+	var state struct {
+		Master struct {
+			MachineFiles           []file
+			ControlPlaneMachineSet file
+		} `json:"*machines.Master"`
+		ClusterAPI struct{ FileList []file } `json:"*machines.ClusterAPI"`
+	}
+	data, err := os.ReadFile(filepath.Join(root, stateFile))
+	if err != nil || json.Unmarshal(data, &state) != nil {
+		return nil
+	}
+	files := map[string][]byte{}
+	for _, f := range slices.Concat(state.Master.MachineFiles, state.ClusterAPI.FileList, []file{state.Master.ControlPlaneMachineSet}) {
+		files[f.Filename] = f.Data
+	}
+	d, err := parse(root, files)
+	if err != nil {
+		return nil
+	}
+	report, err := d.Check()
+	if err != nil {
+		return nil
+	}
+	return &generated{d, report}
+}
+
+// showsEditOf returns an error if a Machine still has the value that it was generated with. Then it is
+// the other side that somebody edited, and making that follow the Machines would undo the edit.
+func (d *Directory) showsEditOf(side, field, machine string) error {
+	const edited = "%s has %s for %s, as the Machines do, so it was the %s that was edited: make the same change in the Machines"
+	spec := d.specs[machine]
+	value := spec.Fields.Show(field)
+	if d.config.askedFor(spec.Kind, field, value) {
+		return fmt.Errorf(edited, "the install config", value, field, side)
+	}
+	if g := d.generated; g != nil && g.specs[machine] != nil &&
+		g.specs[machine].Fields.Same(spec.Fields, field) && !g.report.Has(Difference{Field: field, In: side}) {
+		return fmt.Errorf(edited, "the installer's state file", value, field, side)
+	}
+	return nil
+}

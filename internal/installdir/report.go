@@ -1,0 +1,100 @@
+package installdir
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/diagnosis"
+)
+
+// inTemplate is the In of a difference in the set's template.
+const inTemplate = "template"
+
+// Report is what is wrong with a directory.
+type Report struct {
+	Findings    []diagnosis.Finding `json:"findings"`
+	Differences []Difference        `json:"differences,omitempty"`
+	// Refusals say why Fix would change nothing.
+	Refusals []string `json:"refusals,omitempty"`
+	// Notes say what is left to do by hand, though it cannot be checked.
+	Notes []string `json:"notes,omitempty"`
+
+	// changes are the new contents of files, by their path within the directory.
+	changes map[string][]byte
+}
+
+// Difference is a field on which the template, or the Cluster API machines, depart from some Machines.
+type Difference struct {
+	Field string `json:"field"`
+	// In is "template" or the kind of the Cluster API machines, and Value is what that has.
+	In           string   `json:"in"`
+	Value        string   `json:"value"`
+	MachineValue string   `json:"machineValue"`
+	Machines     []string `json:"machines"`
+}
+
+// Check finds what is wrong, and works out the fix without writing it.
+func (d *Directory) Check() (*Report, error) {
+	report := &Report{Findings: []diagnosis.Finding{}, changes: map[string][]byte{}}
+	d.checkConfigs(report)
+	return report, d.checkControlPlane(report)
+}
+
+func (r *Report) find(subject v1alpha1.Subject, pool string, cause v1alpha1.Cause, culprits []string, summary, advice string) {
+	r.Findings = append(r.Findings, diagnosis.Finding{Finding: v1alpha1.Finding{
+		Subject: subject, Pool: pool, Cause: cause, Summary: summary, Culprits: append([]string{}, culprits...),
+		Nodes: []string{}, Actions: []v1alpha1.Action{}, Advice: advice + " See docs/causes.md#" + strings.ToLower(string(cause)),
+	}})
+}
+
+func (r *Report) refuse(why error) {
+	if why != nil && !slices.Contains(r.Refusals, why.Error()) {
+		r.Refusals = append(r.Refusals, why.Error())
+	}
+}
+
+// edit changes one object in a file, on top of the changes so far.
+func (r *Report) edit(d *Directory, file string, object target, change func(node) error) {
+	data, changed := r.changes[file]
+	if !changed {
+		data = d.files[file]
+	}
+	edited, err := editFile(data, object, change)
+	if err != nil {
+		r.refuse(fmt.Errorf("%s cannot be edited: %w", file, err))
+		return
+	}
+	r.changes[file] = edited
+}
+
+// Fix writes the report's changes, unless it has a refusal. It returns the files that it wrote,
+// and a report of what is still wrong.
+func (d *Directory) Fix(report *Report) (written []string, left *Report, err error) {
+	if len(report.Refusals) > 0 || len(report.changes) == 0 {
+		return nil, report, nil
+	}
+	files := maps.Clone(d.files)
+	maps.Copy(files, report.changes)
+	fixed, err := parse(d.root, files)
+	if err == nil {
+		left, err = fixed.Check()
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("nothing was written, since the fix would not be readable: %w", err)
+	}
+	if len(left.changes) > 0 {
+		return nil, nil, fmt.Errorf("nothing was written, since the fix would not mend %s", sortedKeys(left.changes)[0])
+	}
+	left.Notes = report.Notes
+	return sortedKeys(report.changes), left, d.write(report.changes)
+}
+
+func sortedKeys(files map[string][]byte) []string { return slices.Sorted(maps.Keys(files)) }
+
+// Has reports whether the report has a difference in the same field of the same manifests.
+func (r *Report) Has(d Difference) bool {
+	return slices.ContainsFunc(r.Differences, func(other Difference) bool { return other.Field == d.Field && other.In == d.In })
+}

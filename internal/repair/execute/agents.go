@@ -1,0 +1,152 @@
+package execute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// maxOutsideText bounds what a kubelet or an agent can put into a status.
+const maxOutsideText = 1500
+
+// errPodGone means that an agent's pod went before its result was read.
+var errPodGone = errors.New("the agent's pod is gone")
+
+// Agents starts node agents, and reads how they got on.
+type Agents struct {
+	// Client must not read from a cache.
+	Client    client.Client
+	Namespace string
+	Image     string
+}
+
+// AgentPodName is the name of the pod for the step with this ID.
+func AgentPodName(stepID string) string { return "mcr-agent-" + stepID }
+
+// Probe asks the API server, in a dry run, whether it would admit an agent's pod. A refusal is a Failure.
+func (a Agents) Probe(ctx context.Context, node string) error {
+	request := agent.Request{Task: agent.ForceReapply, Node: node, BootID: "probe", StepID: "probe"}
+	return a.start(ctx, request, client.DryRunAll)
+}
+
+// Stop deletes an agent's pod. An agent that is still running gets SIGTERM, and takes its forcefile back.
+func (a Agents) Stop(ctx context.Context, pod *corev1.Pod, nodeExists bool) error {
+	options := []client.DeleteOption{client.Preconditions{UID: &pod.UID}}
+	if !nodeExists {
+		// No kubelet is left to confirm that the pod has stopped.
+		options = append(options, client.GracePeriodSeconds(0))
+	}
+	return client.IgnoreNotFound(a.Client.Delete(ctx, pod, options...))
+}
+
+// startStep does not replace a pod that was there a moment ago: a drain may have evicted it, and nothing has allowed a second.
+func (a Agents) startStep(ctx context.Context, req Request, task agent.Task, onDisk string) error {
+	if req.Begun {
+		return nil
+	}
+	return a.start(ctx, agent.Request{Task: task, Node: req.Node, BootID: req.BootID, StepID: req.ID, Config: onDisk})
+}
+
+func (a Agents) start(ctx context.Context, request agent.Request, options ...client.CreateOption) error {
+	if a.Image == "" {
+		return unavailablef("No agent image is configured: set RELATED_IMAGE_NODE_AGENT.")
+	}
+	if request.BootID == "" {
+		return unavailablef("Node %s reports no boot ID, so the agent could not tell whether it has rebooted.", request.Node)
+	}
+	pod := agent.Pod(AgentPodName(request.StepID), a.Namespace, a.Image, request)
+	err := a.Client.Create(ctx, pod, append(options, client.FieldOwner(FieldOwner))...)
+	if isRefusal(err) || apierrors.IsNotFound(err) {
+		return unavailablef("The agent's pod was not admitted: %v", err)
+	}
+	return client.IgnoreAlreadyExists(err)
+}
+
+func (a Agents) pod(ctx context.Context, stepID string) (*corev1.Pod, error) {
+	pod := &corev1.Pod{}
+	err := a.Client.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: AgentPodName(stepID)}, pod)
+	if apierrors.IsNotFound(err) {
+		return nil, errPodGone
+	}
+	return pod, err
+}
+
+func (a Agents) started(ctx context.Context, stepID string) (bool, error) {
+	_, err := a.pod(ctx, stepID)
+	if errors.Is(err, errPodGone) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// check reports how the step's agent is getting on.
+func (a Agents) check(ctx context.Context, stepID string) (Progress, error) {
+	pod, err := a.pod(ctx, stepID)
+	if err != nil {
+		return Progress{}, err
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		if ended := status.State.Terminated; ended != nil {
+			return progressOfEnded(ended)
+		}
+		if waiting := status.State.Waiting; waiting != nil && cannotStart(waiting.Reason) {
+			return Progress{}, unavailablef("The agent cannot start: %s: %s", waiting.Reason, waiting.Message)
+		}
+	}
+	switch pod.Status.Phase {
+	case corev1.PodFailed:
+		return Progress{}, unavailablef("The kubelet did not run the agent: %s: %s", pod.Status.Reason, pod.Status.Message)
+	case corev1.PodRunning:
+		return Progress{Message: "The agent is running."}, nil
+	default:
+		return Progress{Message: "Waiting for the kubelet to start the agent."}, nil
+	}
+}
+
+func cannotStart(reason string) bool {
+	switch reason {
+	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "SignatureValidationFailed",
+		"CreateContainerConfigError", "CreateContainerError", "RunContainerError":
+		return true
+	}
+	return false
+}
+
+func progressOfEnded(ended *corev1.ContainerStateTerminated) (Progress, error) {
+	result, err := agent.ParseResult(ended.Message)
+	if err != nil {
+		return Progress{}, unavailablef("The agent ended with %s, exit code %d: %v", ended.Reason, ended.ExitCode, err)
+	}
+	message := mco.Sanitize(describe(result), maxOutsideText)
+	switch result.Outcome {
+	case agent.Done, agent.NothingToDo:
+		return Progress{Done: true, Message: message}, nil
+	case agent.WrongBoot, agent.WrongConfig, agent.Interrupted:
+		return Progress{}, outdatedf("%s", message)
+	default:
+		return Progress{}, failf("%s", message)
+	}
+}
+
+func describe(result agent.Result) string {
+	text := "The agent reports: " + result.Message
+	if result.BackupDir != "" {
+		text += fmt.Sprintf(" (backup: %s)", result.BackupDir)
+	}
+	if len(result.Paths) > 0 {
+		text += fmt.Sprintf(" %v", result.Paths)
+	}
+	return text
+}
+
+func unavailablef(format string, args ...any) error {
+	return &Failure{Reason: v1alpha1.ReasonAgentUnavailable, Message: mco.Sanitize(fmt.Sprintf(format, args...), maxOutsideText)}
+}

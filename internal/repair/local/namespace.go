@@ -1,0 +1,85 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
+)
+
+// ImageVariable names the agent's image, for the operator and the CLI alike.
+const ImageVariable = "RELATED_IMAGE_NODE_AGENT"
+
+// InstalledImage returns the agent's image from the operator's Deployment, or "" if there is none to be read.
+func InstalledImage(ctx context.Context, c client.Reader) string {
+	var deployments appsv1.DeploymentList
+	if c.List(ctx, &deployments, client.MatchingFields{"metadata.name": "mcremediation-manager"}, client.InNamespace("mcremediation")) != nil {
+		return ""
+	}
+	for i := range deployments.Items {
+		for _, variable := range deployments.Items[i].Spec.Template.Spec.Containers[0].Env {
+			if variable.Name == ImageVariable {
+				return variable.Value
+			}
+		}
+	}
+	return ""
+}
+
+func usesAgent(step v1alpha1.Step) bool {
+	return step.Node != "" && step.Action != v1alpha1.ActionRetargetNode
+}
+
+// prepare gives the agent a namespace of its own, as oc debug does, if any plan may need it.
+func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
+	needed := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.Steps, usesAgent) })
+	possible := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.FollowUps, usesAgent) })
+	agents := s.engine.Agents
+	switch {
+	case needed && agents.Image == "":
+		return errors.New("the plan needs the node agent, so nothing was changed: give its image with --agent-image")
+	case s.prepared || agents.Image == "" || !needed && !possible:
+		return nil
+	}
+	s.prepared = true
+	name := metav1.ObjectMeta{Namespace: agents.Namespace, Name: agent.ServiceAccount}
+	const podSecurity = "pod-security.kubernetes.io/"
+	for _, object := range []client.Object{
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+			Name: agents.Namespace, Annotations: map[string]string{"openshift.io/node-selector": ""},
+			Labels: map[string]string{
+				podSecurity + "enforce": "privileged", podSecurity + "audit": "privileged", podSecurity + "warn": "privileged",
+				"security.openshift.io/scc.podSecurityLabelSync": "false",
+			},
+		}},
+		&corev1.ServiceAccount{ObjectMeta: name},
+		&rbacv1.Role{ObjectMeta: name, Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{"security.openshift.io"}, Resources: []string{"securitycontextconstraints"}, ResourceNames: []string{agent.SCC}, Verbs: []string{"use"},
+		}}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: name, RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: name.Name},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: name.Namespace, Name: name.Name}},
+		},
+	} {
+		if err := s.client.Create(ctx, object); err != nil {
+			return fmt.Errorf("preparing namespace %s for the agent: %w", agents.Namespace, err)
+		}
+	}
+	return nil
+}
+
+func (s *Repairer) removeNamespace(ctx context.Context) error {
+	if !s.prepared {
+		return nil
+	}
+	return client.IgnoreNotFound(s.client.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.engine.Agents.Namespace}}))
+}

@@ -1,0 +1,99 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/repair/plan"
+	"mcremediation.io/operator/internal/text"
+)
+
+// AttemptPeriod is how long a repair that has started counts as an attempt.
+const AttemptPeriod = 24 * time.Hour
+
+// Plan chooses among the finding's steps and its escalation. It returns nil if there is no safe action.
+func (j *Judge) Plan(f *diagnosis.Finding) *plan.Plan {
+	claim, covered := j.Coverage[f.Pool]
+	steps := f.Steps
+	never := func(step v1alpha1.Step) bool { return claim.Permission(step.Action) == v1alpha1.PermissionNever }
+	switch {
+	case !covered || len(steps) == 0:
+	case len(f.Escalation) > 0 && j.triedInVain(f) && !slices.ContainsFunc(f.Escalation, never):
+		return plan.Make(j.Snapshot, f.Escalation, nil)
+	case steps[0].Action == v1alpha1.ActionHoldControlPlane && len(steps) > 1:
+		// A hold must not wait for an approval that only the sync needs.
+		if claim.Permission(steps[0].Action) == v1alpha1.PermissionAutomatic || never(steps[1]) {
+			steps = steps[:1]
+		}
+	}
+	followUps := slices.DeleteFunc(slices.Clone(f.FollowUps), func(step v1alpha1.Step) bool { return covered && never(step) })
+	if len(followUps) == 0 {
+		followUps = nil
+	}
+	return plan.Make(j.Snapshot, steps, followUps)
+}
+
+// triedInVain reports whether the subject's last repair took the gentle steps, and they did not help.
+func (j *Judge) triedInVain(f *diagnosis.Finding) bool {
+	attempts := j.attempts(f)
+	if len(attempts) == 0 {
+		return false
+	}
+	last := attempts[len(attempts)-1]
+	helpless := []v1alpha1.Reason{v1alpha1.ReasonStillStuck, v1alpha1.ReasonStepFailed}
+	return last.Status.Phase == v1alpha1.PhaseFailed && slices.Contains(helpless, last.Status.Reason) && Applied(last) &&
+		last.Status.Steps[len(last.Status.Steps)-1].Action == f.Steps[0].Action
+}
+
+// attempts returns the finished repairs that count against this subject and cause, the oldest first.
+// One that succeeded counts too: a fault that keeps coming back is not being repaired.
+func (j *Judge) attempts(f *diagnosis.Finding) []*v1alpha1.MCRepair {
+	var attempts []*v1alpha1.MCRepair
+	for _, r := range j.history[f.Subject] {
+		onlyHeld := r.Status.Phase == v1alpha1.PhaseSucceeded && len(r.Status.Steps) == 1 && r.Status.Steps[0].Action == v1alpha1.ActionHoldControlPlane
+		if r.Status.Finding.Cause == f.Cause && r.Status.Phase.Finished() && CountsAsAttempt(r, j.Now) && !onlyHeld {
+			attempts = append(attempts, r)
+		}
+	}
+	slices.SortFunc(attempts, func(a, b *v1alpha1.MCRepair) int {
+		return cmp.Or(a.Status.StartedAt.Compare(b.Status.StartedAt.Time), len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
+	})
+	return attempts
+}
+
+// CountsAsAttempt reports whether a repair has started within the last AttemptPeriod.
+func CountsAsAttempt(r *v1alpha1.MCRepair, now time.Time) bool {
+	return r.Status.StartedAt != nil && now.Before(r.Status.StartedAt.Add(AttemptPeriod))
+}
+
+func (j *Judge) attemptsLeft(c Case) Decision {
+	attempts, limit := j.attempts(c.Finding), j.Coverage[c.Finding.Pool].MaxAttempts
+	if len(attempts) < limit || c.Repair.Spec.Retry {
+		return Decision{}
+	}
+	return handOver(v1alpha1.ReasonAttemptsExhausted, "This has been repaired %s in 24 hours, without lasting effect. Find out why, then run: oc mcr retry %s",
+		text.Count(len(attempts), "time"), c.Repair.Name).until(attempts[len(attempts)-limit].Status.StartedAt.Add(AttemptPeriod))
+}
+
+// notReverted keeps us from making a change to a config or a machine set that something has undone before.
+func (j *Judge) notReverted(c Case) Decision {
+	next := c.Plan.Steps[0]
+	if c.Repair.Spec.Retry || next.Node != "" {
+		return Decision{}
+	}
+	reverted := c.Finding.Reverted
+	for _, repairs := range j.history {
+		for _, r := range repairs {
+			reverted = reverted || slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool {
+				return step.AppliedAt != nil && step.Action == next.Action && step.Config == next.Config && slices.Equal(step.Changes, next.Changes)
+			})
+		}
+	}
+	if !reverted {
+		return Decision{}
+	}
+	return handOver(v1alpha1.ReasonReverted, "%s has been done before, and was undone. Make the change at its source, or run: oc mcr retry %s", next.Action, c.Repair.Name)
+}

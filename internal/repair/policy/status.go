@@ -1,0 +1,170 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+const maxConditionText = 2000
+
+// Abilities is what the operator has found out about its own means.
+type Abilities struct {
+	// AgentProblem says why the agent's pod would not be admitted. It is empty if it would.
+	AgentProblem string
+	// Guards are the FIPS pools. They are needed only for a policy with preventFIPSLoss.
+	Guards map[string]diagnosis.Guard
+}
+
+// Status returns what a policy's status should be.
+func (j *Judge) Status(object *v1alpha1.MCRemediation, p *Policy, abilities Abilities) v1alpha1.MCRemediationStatus {
+	status := v1alpha1.MCRemediationStatus{ObservedGeneration: object.Generation, Conditions: slices.Clone(object.Status.Conditions)}
+	var conflicts []string
+	for _, pool := range slices.Sorted(maps.Keys(j.Coverage)) {
+		claim := j.Coverage[pool]
+		if !slices.Contains(claim.Claimants, p.Name) {
+			continue
+		}
+		counts := j.count(pool)
+		status.Findings += counts.Findings
+		if pool == "" {
+			continue
+		}
+		status.Pools = append(status.Pools, counts)
+		if claim.Conflict() {
+			conflicts = append(conflicts, pool+" (claimed by "+text.List(claim.Claimants)+")")
+		}
+	}
+	conditions := []metav1.Condition{
+		ready(p, len(status.Pools), conflicts),
+		unless(v1alpha1.ConditionConflict, metav1.ConditionTrue, v1alpha1.ConditionReasonConflict, listed("These pools are only observed: ", conflicts)),
+		unless(v1alpha1.ConditionPaused, metav1.ConditionTrue, v1alpha1.ConditionReasonPauseRequested, listed("Paused for: ", p.PauseRequests)),
+		unless(v1alpha1.ConditionAgentReady, metav1.ConditionFalse, v1alpha1.ConditionReasonNotAdmitted, abilities.AgentProblem),
+		unless(v1alpha1.ConditionControlPlaneWatched, metav1.ConditionFalse, v1alpha1.ConditionReasonAPIUnavailable, machineAPIProblem(j.Snapshot)),
+	}
+	if p.PreventFIPSLoss {
+		conditions = append(conditions, protection(status.Pools, object.Status.Pools, abilities.Guards))
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionFIPSProtected)
+	}
+	for _, condition := range conditions {
+		condition.ObservedGeneration, condition.LastTransitionTime = object.Generation, metav1.NewTime(j.Now)
+		condition.Message = mco.Sanitize(condition.Message, maxConditionText)
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
+	return status
+}
+
+func (j *Judge) count(pool string) v1alpha1.PoolStatus {
+	counts := v1alpha1.PoolStatus{Name: pool}
+	for i := range j.Findings {
+		if j.Findings[i].Pool == pool {
+			counts.Findings++
+		}
+	}
+	for _, r := range j.Repairs {
+		switch phase := r.Status.Phase; {
+		case r.Status.Finding.Pool != pool:
+		case phase == v1alpha1.PhaseAwaitingApproval:
+			counts.AwaitingApproval++
+		case phase == v1alpha1.PhaseNeedsHuman:
+			counts.NeedsHuman++
+		case phase.InProgress():
+			counts.InProgress++
+		}
+	}
+	return counts
+}
+
+// unless gives a condition that is as expected unless there is a problem, and then has the given status.
+func unless(kind string, status metav1.ConditionStatus, reason, problem string) metav1.Condition {
+	switch {
+	case problem != "":
+		return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: problem}
+	case status == metav1.ConditionTrue:
+		status = metav1.ConditionFalse
+	default:
+		status = metav1.ConditionTrue
+	}
+	return metav1.Condition{Type: kind, Status: status, Reason: v1alpha1.ConditionReasonAsExpected}
+}
+
+func listed(lead string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return lead + text.List(items) + "."
+}
+
+func ready(p *Policy, pools int, conflicts []string) metav1.Condition {
+	reason, problem := v1alpha1.ConditionReasonConflict, listed("Another policy has an equal claim to ", conflicts)
+	if p.Err != nil {
+		reason, problem = v1alpha1.ConditionReasonInvalidSpec, strings.ReplaceAll(p.Err.Error(), "\n", "; ")
+	} else if pools == 0 {
+		reason, problem = v1alpha1.ConditionReasonNoPools, "The policy looks after no MachineConfigPool. Check its poolSelector."
+	}
+	return unless(v1alpha1.ConditionReady, metav1.ConditionFalse, reason, problem)
+}
+
+func machineAPIProblem(s *cluster.Snapshot) string {
+	switch s.Unread[cluster.PartMachineAPI] {
+	case "":
+		return ""
+	case cluster.GapForbidden:
+		return "The operator may not read the Machine API, so it does not look for control-plane drift."
+	default:
+		return "The cluster has no ControlPlaneMachineSet API, so there is no control-plane drift to look for."
+	}
+}
+
+// protection also fills in each pool's FIPS config. One that has gone stays named, so that it is not made again.
+func protection(pools, before []v1alpha1.PoolStatus, guards map[string]diagnosis.Guard) metav1.Condition {
+	var reverted, pending []string
+	for i := range pools {
+		pool := &pools[i]
+		guard := guards[pool.Name]
+		switch pool.FIPSConfig = guard.Config; {
+		case guard.Config != "":
+		case FIPSConfigOf(before, pool.Name) != "":
+			pool.FIPSConfig = FIPSConfigOf(before, pool.Name)
+			reverted = append(reverted, pool.FIPSConfig)
+		case guard.Step != nil:
+			pending = append(pending, pool.Name)
+		}
+	}
+	if len(reverted) > 0 {
+		return unless(v1alpha1.ConditionFIPSProtected, metav1.ConditionFalse, v1alpha1.ConditionReasonReverted,
+			listed("Turn preventFIPSLoss off and on to create again what was removed: ", reverted))
+	}
+	return unless(v1alpha1.ConditionFIPSProtected, metav1.ConditionFalse, v1alpha1.ConditionReasonNotCreated, listed("No FIPS config yet in ", pending))
+}
+
+// FIPSConfigOf returns the FIPS config that a policy's status has on record for a pool.
+func FIPSConfigOf(pools []v1alpha1.PoolStatus, name string) string {
+	for _, pool := range pools {
+		if pool.Name == name {
+			return pool.FIPSConfig
+		}
+	}
+	return ""
+}
+
+// MayGuard reports whether preventFIPSLoss may take this step for a pool.
+func (j *Judge) MayGuard(pool string, step *v1alpha1.Step) bool {
+	if step == nil || !j.InForce(pool).Go() || !j.Coverage[pool].PreventFIPSLoss {
+		return false
+	}
+	return !slices.ContainsFunc(step.Pools, func(reached string) bool {
+		claim, covered := j.Coverage[reached]
+		return covered && (!j.InForce(reached).Go() || claim.Permission(step.Action) == v1alpha1.PermissionNever)
+	})
+}
