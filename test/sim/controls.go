@@ -50,6 +50,19 @@ func (c *Cluster) RestartDaemon(node string) {
 	c.with(node, func(m *machine) { m.daemon = daemon{booting: true} })
 }
 
+// KillAgents sends SIGKILL to a node's running agents, and returns how many it has ended. Their pods fail with no result.
+func (c *Cluster) KillAgents(node string) (killed int) {
+	c.with(node, func(*machine) {
+		for _, p := range c.agents {
+			if p.node == node && p.running() {
+				p.kill()
+				killed++
+			}
+		}
+	})
+	return killed
+}
+
 // StopNodeController keeps the MCO from giving any node a new target, or lets it again.
 func (c *Cluster) StopNodeController(stopped bool) {
 	c.mu.Lock()

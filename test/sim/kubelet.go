@@ -40,6 +40,19 @@ func (p *process) kill() {
 	<-p.ended
 }
 
+// termination is what the kubelet reports of a process that has ended.
+func (p *process) termination() (corev1.PodPhase, *corev1.ContainerStateTerminated) {
+	const killed = 128 + int32(syscall.SIGKILL)
+	if !p.cmd.ProcessState.Exited() {
+		return corev1.PodFailed, &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: killed}
+	}
+	message, _ := os.ReadFile(p.result) // an agent that crashed leaves none
+	if code := p.cmd.ProcessState.ExitCode(); code != 0 {
+		return corev1.PodFailed, &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: int32(code), Message: string(message)}
+	}
+	return corev1.PodSucceeded, &corev1.ContainerStateTerminated{Reason: "Completed", Message: string(message)}
+}
+
 func (m *machine) runKubelet(ctx context.Context) error {
 	var errs []error
 	if !m.backAt.IsZero() && time.Now().After(m.backAt) && !Ready(m.node) {
@@ -97,11 +110,7 @@ func (m *machine) syncPod(ctx context.Context, pod *corev1.Pod) error {
 	case p.running():
 		return m.reportPod(ctx, pod, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
 	}
-	message, _ := os.ReadFile(p.result) // an agent that was killed leaves none
-	phase, ended := corev1.PodSucceeded, &corev1.ContainerStateTerminated{Reason: "Completed", Message: string(message)}
-	if code := p.cmd.ProcessState.ExitCode(); code != 0 {
-		phase, ended.Reason, ended.ExitCode = corev1.PodFailed, "Error", int32(code)
-	}
+	phase, ended := p.termination()
 	return m.reportPod(ctx, pod, phase, corev1.ContainerState{Terminated: ended})
 }
 

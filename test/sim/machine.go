@@ -50,6 +50,10 @@ type Faults struct {
 	PoweredOff bool
 	// DaemonDown stops the daemon.
 	DaemonDown bool
+	// DaemonDownAfterReboot sets DaemonDown when the daemon next reboots the node.
+	DaemonDownAfterReboot bool
+	// NoRebootAnnotation gives the node a daemon that does not announce its reboots, as in 4.14.
+	NoRebootAnnotation bool
 	// EtcdDown makes the node's etcd guard unready.
 	EtcdDown bool
 	// CannotEvict keeps a drain from removing any pod, as a disruption budget does.
@@ -68,7 +72,8 @@ func (m *machine) reboot(ctx context.Context) error {
 		m.counts.Undrained++
 	}
 	m.backAt, m.waiting = time.Now().Add(m.options.Reboot), nil
-	if m.rules.Legacy {
+	m.DaemonDown = m.DaemonDown || m.DaemonDownAfterReboot
+	if m.rules.Legacy || m.NoRebootAnnotation {
 		return nil
 	}
 	return m.annotate(ctx, map[string]string{postConfigAction: "Rebooting"})
