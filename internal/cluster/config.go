@@ -57,6 +57,12 @@ func (c *Config) Entry(kind EntryKind, key string) (Entry, bool) {
 	return c.Entries[i], true
 }
 
+// Declares reports whether the config has an entry of the same kind and key, whatever that holds.
+func (c *Config) Declares(entry Entry) bool {
+	_, found := c.Entry(entry.Kind, entry.Key)
+	return found
+}
+
 // EntriesOf returns the config's entries of one kind.
 func (c *Config) EntriesOf(kind EntryKind) []Entry {
 	from, _ := slices.BinarySearchFunc(c.Entries, Entry{Kind: kind}, CompareEntries)

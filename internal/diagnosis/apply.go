@@ -9,6 +9,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 const applyAdvice = "Correct or remove the config. A node that has been drained then needs its desiredConfig set to the new target."
@@ -40,7 +41,7 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 
 // removalFailed blames what the pool has lost. Whatever it has gained meanwhile is innocent.
 func (p *pool) removalFailed(n *cluster.Node, path string) *Finding {
-	lost := where(p.departed(), func(name string) bool { return p.Configs[name] == nil || len(mco.At(p.Configs[name], path)) > 0 })
+	lost := pick.Where(p.departed(), func(name string) bool { return p.Configs[name] == nil || len(mco.At(p.Configs[name], path)) > 0 })
 	return found(v1alpha1.CauseApplyFailed, "The pool's new config drops %s, and the node cannot: %s", mco.Sanitize(path, maxPath), mco.Excerpt(n.Reason)).
 		blame(lost...).advise("Clear what is in the way on the node, or put the config back. The daemon keeps trying.")
 }
@@ -52,7 +53,7 @@ func (p *pool) fileBehind(n *cluster.Node, named string) string {
 	if named == "" || current == nil || next == nil || len(mco.At(next, named)) > 0 {
 		return named
 	}
-	files := where(mco.Changes(current, next), func(c mco.Change) bool {
+	files := pick.Where(mco.Changes(current, next), func(c mco.Change) bool {
 		dir, base := filepath.Split(c.Key)
 		random, beside := strings.CutPrefix(named, dir+"."+base)
 		return !c.Removed && (dir == named+"/" || beside && strings.Trim(random, "0123456789") == "")
@@ -108,10 +109,10 @@ func (p *pool) keepsChangesOf(abandoned, current *cluster.Config, path string) b
 
 // changedSince returns every source that has a hand in how the target's files and units differ from a config.
 func (p *pool) changedSince(old *cluster.Config) []*cluster.Config {
-	changes := where(mco.Changes(old, p.target), func(c mco.Change) bool { return !c.Removed })
+	changes := pick.Where(mco.Changes(old, p.target), func(c mco.Change) bool { return !c.Removed })
 	var changed []*cluster.Config
 	for _, change := range changes {
-		for _, c := range prefer(where(p.blamable(), func(c *cluster.Config) bool { return declares(c, change.Entry) }), p.isNew) {
+		for _, c := range pick.Prefer(pick.Where(p.blamable(), func(c *cluster.Config) bool { return c.Declares(change.Entry) }), p.isNew) {
 			if !slices.Contains(changed, c) {
 				changed = append(changed, c)
 			}

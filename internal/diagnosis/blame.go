@@ -8,6 +8,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -16,8 +17,8 @@ const maxPath = 200
 // suspects returns the sources that pass the test, narrowed to the likeliest: those that somebody
 // added before the release's own, and new ones before old ones.
 func (p *pool) suspects(test func(*cluster.Config) bool) []*cluster.Config {
-	suspects := prefer(where(p.blamable(), test), func(c *cluster.Config) bool { return !mco.FromRelease(c) })
-	return prefer(suspects, p.isNew)
+	suspects := pick.Prefer(pick.Where(p.blamable(), test), func(c *cluster.Config) bool { return !mco.FromRelease(c) })
+	return pick.Prefer(suspects, p.isNew)
 }
 
 // blamable adds to the sources those that have lost their label, but are still part of the target.
@@ -34,25 +35,20 @@ func (p *pool) blamable() []*cluster.Config {
 // culprits names the suspects. Failing that, it names the new sources that have since been deleted.
 func (p *pool) culprits(suspects []*cluster.Config) []string {
 	if len(suspects) > 0 && !slices.ContainsFunc(suspects, mco.FromRelease) {
-		return configNames(suspects)
+		return cluster.ConfigNames(suspects)
 	}
-	if gone := where(p.added(), func(name string) bool { return slices.Contains(p.absent, name) }); len(gone) > 0 {
+	if gone := pick.Where(p.added(), func(name string) bool { return slices.Contains(p.absent, name) }); len(gone) > 0 {
 		return gone
 	}
-	return configNames(suspects)
+	return cluster.ConfigNames(suspects)
 }
 
 // added names the target's sources that somebody has added since the last complete rollout, if that is on record.
 func (p *pool) added() []string {
-	return where(p.Target.Sources, func(name string) bool {
+	return pick.Where(p.Target.Sources, func(name string) bool {
 		upgradeAddedIt := mco.NamedLikeRelease(name) && !p.Live
 		return len(p.Completed.Sources) > 0 && !slices.Contains(p.Completed.Sources, name) && !upgradeAddedIt
 	})
-}
-
-func declares(c *cluster.Config, entry cluster.Entry) bool {
-	_, found := c.Entry(entry.Kind, entry.Key)
-	return found
 }
 
 // unsupported is the finding for changes that the MCO refuses, or nil if there are none.
@@ -61,11 +57,11 @@ func (p *pool) unsupported(refused []mco.Change) *Finding {
 		return nil
 	}
 	// A clue that leads to a new config is better than one that may only be a difference in spelling.
-	refused = prefer(refused, func(change mco.Change) bool {
-		return slices.ContainsFunc(p.sources, func(c *cluster.Config) bool { return p.isNew(c) && declares(c, change.Entry) })
+	refused = pick.Prefer(refused, func(change mco.Change) bool {
+		return slices.ContainsFunc(p.sources, func(c *cluster.Config) bool { return p.isNew(c) && c.Declares(change.Entry) })
 	})
 	f := found(v1alpha1.CauseUnsupportedChange, "The pool's next config %s, which the MCO cannot do on a running node.",
-		text.List(slices.Compact(namesOf(refused, describeChange))))
+		text.List(slices.Compact(pick.Names(refused, describeChange))))
 	suspects := p.suspects(func(c *cluster.Config) bool {
 		return slices.ContainsFunc(refused, func(change mco.Change) bool {
 			own, has := c.Entry(change.Kind, change.Key)
@@ -107,14 +103,14 @@ func (p *pool) conflict(paths []string) *Finding {
 	involved := func(c *cluster.Config) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return slices.ContainsFunc(mco.At(c, path), mco.Occupies) })
 	}
-	suspects := prefer(p.suspects(involved), func(c *cluster.Config) bool {
-		return p.completed != nil && slices.ContainsFunc(mco.At(c, paths[0]), func(e cluster.Entry) bool { return !declares(p.completed, e) })
+	suspects := pick.Prefer(p.suspects(involved), func(c *cluster.Config) bool {
+		return p.completed != nil && slices.ContainsFunc(mco.At(c, paths[0]), func(e cluster.Entry) bool { return !p.completed.Declares(e) })
 	})
 	side := func(kinds ...cluster.EntryKind) string {
-		sources := where(p.blamable(), func(c *cluster.Config) bool {
+		sources := pick.Where(p.blamable(), func(c *cluster.Config) bool {
 			return slices.ContainsFunc(mco.At(c, paths[0]), func(e cluster.Entry) bool { return slices.Contains(kinds, e.Kind) && mco.Occupies(e) })
 		})
-		return cmp.Or(text.List(configNames(sources)), "one config")
+		return cmp.Or(text.List(cluster.ConfigNames(sources)), "one config")
 	}
 	return found(v1alpha1.CausePathConflict, "%s is a file in %s, and a unit or drop-in in %s. No disk can satisfy both.",
 		mco.Sanitize(paths[0], maxPath), side(cluster.KindFile), side(cluster.KindUnit, cluster.KindDropin)).
@@ -161,13 +157,13 @@ func (p *pool) invalid(r mco.Reason, text string) *Finding {
 		return mco.Problem(c, p.release, r.NewestIgnition)
 	}
 	// Any one of these stops the render, so an old one is as much to blame as a new one.
-	broken := where(p.sources, func(c *cluster.Config) bool { return problem(c) != "" })
+	broken := pick.Where(p.sources, func(c *cluster.Config) bool { return problem(c) != "" })
 	if strings.Contains(text, "kernel-devel extension") {
-		broken = prefer(broken, p.isNew)
+		broken = pick.Prefer(broken, p.isNew)
 	}
 	if len(broken) == 0 {
 		return nil
 	}
 	return found(v1alpha1.CauseInvalidConfig, "%s is not valid: %s.", broken[0].Name, problem(broken[0])).
-		blame(configNames(broken)...).advise("Correct the config; oc mcr check -f tests it before it is applied.")
+		blame(cluster.ConfigNames(broken)...).advise("Correct the config; oc mcr check -f tests it before it is applied.")
 }

@@ -7,6 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -65,13 +66,13 @@ func (p *pool) blockers(n *cluster.Node) (pods, budgets []string) {
 		}
 		name := pod.Namespace + "/" + pod.Name
 		left = append(left, name)
-		covering := where(p.Budgets, func(b *cluster.Budget) bool { return b.Namespace == pod.Namespace && b.Selector.Matches(pod.Labels) })
+		covering := pick.Where(p.Budgets, func(b *cluster.Budget) bool { return b.Namespace == pod.Namespace && b.Selector.Matches(pod.Labels) })
 		// The eviction API refuses outright a pod that two budgets cover.
 		if pod.Terminating || len(covering) == 0 || len(covering) == 1 && covering[0].DisruptionsAllowed > 0 {
 			continue
 		}
 		pods = append(pods, name)
-		budgets = append(budgets, namesOf(covering, func(b *cluster.Budget) string { return b.Namespace + "/" + b.Name })...)
+		budgets = append(budgets, pick.Names(covering, func(b *cluster.Budget) string { return b.Namespace + "/" + b.Name })...)
 	}
 	if len(pods) == 0 {
 		return left, nil

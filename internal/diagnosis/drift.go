@@ -8,6 +8,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -78,8 +79,8 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 		return f.withhold("the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
 	}
 	f.advise("Restore the file, which needs no reboot. To keep the change, put it in a MachineConfig afterwards.")
-	if owners := where(p.sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
-		f.advise("It comes from %s.", text.List(configNames(owners)))
+	if owners := pick.Where(p.sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
+		f.advise("It comes from %s.", text.List(cluster.ConfigNames(owners)))
 	}
 	// Unless the node had completed the config, only the objects can tell drift from a fault in the config.
 	unproven := n.UpdatePending() || onDisk != n.CurrentConfig
@@ -121,8 +122,8 @@ func (p *pool) kernelArgumentsMissing(r mco.Reason) *Finding {
 		return slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(c, argument) })
 	})
 	// A value can be a secret, such as a key for a disk.
-	names := namesOf(r.Names, func(argument string) string { name, _, _ := strings.Cut(argument, "="); return name })
+	names := pick.Names(r.Names, func(argument string) string { name, _, _ := strings.Cut(argument, "="); return name })
 	return found(v1alpha1.CauseKernelArgumentsMissing, "The node booted without kernel arguments that its config has: %s.", mco.Sanitize(text.List(names), maxPath)).
-		blame(configNames(sources)...).
+		blame(cluster.ConfigNames(sources)...).
 		advise("If rpm-ostree status shows a staged deployment, drain and reboot the node. If not, add them first with rpm-ostree kargs. A forced update alone reboots and fails again.")
 }

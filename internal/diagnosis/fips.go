@@ -7,6 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -101,7 +102,7 @@ func (p *pool) fipsDroppedFromTarget() *Finding {
 
 // realtimeBeforeFIPS returns the realtime configs that keep a buggy merge from reaching any FIPS config.
 func (p *pool) realtimeBeforeFIPS() []*cluster.Config {
-	return where(p.sources[:max(slices.IndexFunc(p.sources, hasFIPS), 0)], isRealtime)
+	return pick.Where(p.sources[:max(slices.IndexFunc(p.sources, hasFIPS), 0)], isRealtime)
 }
 
 func (p *pool) fipsDropped() *Finding {
@@ -109,7 +110,7 @@ func (p *pool) fipsDropped() *Finding {
 	if realtime := p.realtimeBeforeFIPS(); len(realtime) > 0 {
 		return found(v1alpha1.CauseFIPSDropped, summary+": the merge stops at the realtime kernel in %s, before it reaches %s (Bugzilla 2096496).",
 			realtime[0].Name, p.sources[slices.IndexFunc(p.sources, hasFIPS)].Name).
-			blame(configNames(realtime)...).
+			blame(cluster.ConfigNames(realtime)...).
 			advise("Add a config with only fips: true whose name sorts before %s, and keep it.", realtime[0].Name)
 	}
 	looksLikeFIPS := func(name string) bool {
@@ -120,22 +121,22 @@ func (p *pool) fipsDropped() *Finding {
 	}
 	f := found(v1alpha1.CauseFIPSDropped, summary+": none of its configs has fips: true any more.").advise("Put a config with fips: true back.")
 	gone := p.departed()
-	if named := where(gone, looksLikeFIPS); len(named) > 0 {
+	if named := pick.Where(gone, looksLikeFIPS); len(named) > 0 {
 		return f.blame(named...)
 	}
 	// Failing that, the installer's or ours may have been edited.
-	edited := where(p.sources, func(c *cluster.Config) bool { return c.CreatedForPool != "" || strings.HasSuffix(c.Name, "-fips") })
+	edited := pick.Where(p.sources, func(c *cluster.Config) bool { return c.CreatedForPool != "" || strings.HasSuffix(c.Name, "-fips") })
 	if len(edited) > 0 && p.complete() {
-		return f.blame(configNames(edited)...)
+		return f.blame(cluster.ConfigNames(edited)...)
 	}
-	if realtime := where(p.sources, isRealtime); len(gone) == 0 && len(p.absent) > 0 {
-		return f.blame(configNames(realtime)...)
+	if realtime := pick.Where(p.sources, isRealtime); len(gone) == 0 && len(p.absent) > 0 {
+		return f.blame(cluster.ConfigNames(realtime)...)
 	}
 	return f.blame(gone...)
 }
 
 func (p *pool) fipsAdded() *Finding {
-	culprits := p.culprits(where(p.blamable(), hasFIPS))
+	culprits := p.culprits(pick.Where(p.blamable(), hasFIPS))
 	f := found(v1alpha1.CauseFIPSAdded, "The pool does not run FIPS and its next config would. FIPS can only be chosen at installation.").blame(culprits...)
 	if len(culprits) > 0 {
 		f.advise("Remove fips: true from %s.", text.List(culprits))

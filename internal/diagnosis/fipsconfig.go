@@ -11,6 +11,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // planFIPSConfig adds the step that puts FIPS back, where that is safe.
@@ -36,7 +37,7 @@ func (p *pool) fipsStep() (step v1alpha1.Step, obstacle string) {
 	reached := p.selecting(configLabels)
 	var realtime []string
 	for _, other := range reached {
-		realtime = append(realtime, configNames(where(other.sources, isRealtime))...)
+		realtime = append(realtime, cluster.ConfigNames(pick.Where(other.sources, isRealtime))...)
 	}
 	name := FIPSConfigName(p.Name, realtime, func(name string) bool { return p.Configs[name] != nil })
 	if name == "" {
@@ -138,7 +139,7 @@ func FIPSGuards(s *cluster.Snapshot) map[string]Guard {
 			guards[p.Name] = Guard{Config: p.sources[i].Name}
 		} else if steady(p) {
 			step, obstacle := p.fipsStep()
-			if obstacle == "" && len(where(p.selecting(step.Labels), steady)) == len(step.Pools) {
+			if obstacle == "" && len(pick.Where(p.selecting(step.Labels), steady)) == len(step.Pools) {
 				guards[p.Name] = Guard{Step: &step}
 			}
 		}

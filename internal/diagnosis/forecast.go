@@ -6,6 +6,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // Rollout is what a change of configs would do to one pool.
@@ -51,12 +52,12 @@ func (p *pool) rolloutOfFIPS() Rollout {
 }
 
 func (p *pool) rolloutWithout(culprit *cluster.Config) Rollout {
-	rollout := p.rollout(p.predict(where(p.sources, func(c *cluster.Config) bool { return c != culprit })))
+	rollout := p.rollout(p.predict(pick.Where(p.sources, func(c *cluster.Config) bool { return c != culprit })))
 	if !slices.Contains(p.Target.Sources, culprit.Name) {
 		return rollout
 	}
 	// Rendered configs do not record their sources, so an earlier target is judged by its age.
-	rollout.RolledBack = nodeNames(where(p.nodes, func(n *cluster.Node) bool {
+	rollout.RolledBack = cluster.NodeNames(pick.Where(p.nodes, func(n *cluster.Node) bool {
 		current := p.Configs[n.CurrentConfig]
 		return n.CurrentConfig == p.Target.Name || current != nil && current != p.completed && !current.Created.Before(culprit.Created)
 	}))

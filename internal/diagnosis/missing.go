@@ -6,6 +6,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // missingConfig is for a node whose current config does not exist. The daemon says so only at its next sync.
@@ -22,7 +23,7 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	}
 	f := found(v1alpha1.CauseRenderedConfigMissing, "The node's current config, %s, has been deleted.", name).
 		advise("Re-create it from the copy on the node's disk, with oc mcr repair. Do not edit currentConfig: the disk overrides it.")
-	heading := where(p.nodes, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
+	heading := pick.Where(p.nodes, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
 	switch {
 	case name == p.Target.Name:
 		return f.withhold("it is the pool's target, which the MCO re-creates once it can render the pool")

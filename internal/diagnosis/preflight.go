@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -83,7 +84,7 @@ func (preview *Preview) add(p, old *pool, proposed []*cluster.Config) {
 	}
 	if next := mco.Merge(p.sources, p.release); len(faults) == 0 && !sameRender(mco.Merge(old.sources, p.release), next) {
 		preview.Rollouts = append(preview.Rollouts, Rollout{
-			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, nodeNames(p.nodes)...), To: next,
+			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.nodes)...), To: next,
 		})
 	}
 }
@@ -101,16 +102,16 @@ func (p *pool) faultsBroughtBy(proposed []*cluster.Config, old *pool) []*Finding
 	}
 	// Only what is proposed counts as new, so that it is blamed first.
 	p.Pool = new(*p.Pool)
-	p.Completed = cluster.Render{Name: "now", Sources: configNames(where(old.sources, func(c *cluster.Config) bool { return !slices.ContainsFunc(proposed, named(c.Name)) }))}
-	p.Target.Sources, p.absent = configNames(old.sources), nil
+	p.Completed = cluster.Render{Name: "now", Sources: cluster.ConfigNames(pick.Where(old.sources, func(c *cluster.Config) bool { return !slices.ContainsFunc(proposed, named(c.Name)) }))}
+	p.Target.Sources, p.absent = cluster.ConfigNames(old.sources), nil
 
-	extensions := where(mco.UnknownExtensions(to, p.release), func(name string) bool { return !slices.Contains(from.Extensions, name) })
+	extensions := pick.Where(mco.UnknownExtensions(to, p.release), func(name string) bool { return !slices.Contains(from.Extensions, name) })
 	faults := []*Finding{p.fipsChange(old, to), p.unsupported(p.newlyRefused(proposed, from, to)), p.conflict(p.newConflicts(proposed, from, to)), p.badExtensions(extensions)}
 	// What an invalid config seems to declare is not to be trusted, so this goes first.
 	if f := p.invalid(mco.Reason{}, ""); f != nil && len(among(proposed, f.Culprits)) > 0 {
 		faults = slices.Insert(faults, 0, f)
 	}
-	return withNewCulprits(where(faults, func(f *Finding) bool { return f != nil }), proposed)
+	return withNewCulprits(pick.Where(faults, func(f *Finding) bool { return f != nil }), proposed)
 }
 
 // withNewCulprits keeps the first fault, and each one that blames a config which no earlier one does.
@@ -130,12 +131,12 @@ func withNewCulprits(faults []*Finding, proposed []*cluster.Config) []*Finding {
 }
 
 func among(configs []*cluster.Config, names []string) []string {
-	return where(names, func(name string) bool { return slices.ContainsFunc(configs, named(name)) })
+	return pick.Where(names, func(name string) bool { return slices.ContainsFunc(configs, named(name)) })
 }
 
 // newConflicts leaves out the clashes that are there already, unless a proposed config keeps one that the nodes have never run.
 func (p *pool) newConflicts(proposed []*cluster.Config, from, to *cluster.Config) []string {
-	return where(mco.Conflicts(to, p.release), func(path string) bool {
+	return pick.Where(mco.Conflicts(to, p.release), func(path string) bool {
 		kept := slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return len(mco.At(c, path)) > 0 })
 		lived := p.completed != nil && slices.Contains(mco.Conflicts(p.completed, p.release), path)
 		return !slices.Contains(mco.Conflicts(from, p.release), path) || kept && !lived
@@ -146,9 +147,9 @@ func (p *pool) newConflicts(proposed []*cluster.Config, from, to *cluster.Config
 // what the proposal has a hand in, since a prediction and a real render can differ in spelling.
 func (p *pool) newlyRefused(proposed []*cluster.Config, from, to *cluster.Config) []mco.Change {
 	running, changes := cmp.Or(p.completed, from), mco.Changes(from, to)
-	return where(mco.Unsupported(running, to, p.release), func(refused mco.Change) bool {
+	return pick.Where(mco.Unsupported(running, to, p.release), func(refused mco.Change) bool {
 		changed := slices.ContainsFunc(changes, func(c mco.Change) bool { return cluster.CompareEntries(c.Entry, refused.Entry) == 0 })
-		return changed || !declares(running, refused.Entry) && slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return declares(c, refused.Entry) })
+		return changed || !running.Declares(refused.Entry) && slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return c.Declares(refused.Entry) })
 	})
 }
 
@@ -173,7 +174,7 @@ func (p *pool) fipsChange(old *pool, to *cluster.Config) *Finding {
 	case atRisk && !p.release.Known():
 		p.cannotJudge("Whether pool %s would lose FIPS to the realtime config: that depends on the release, which is not known.", p.Name)
 	case !to.FIPS && old.complete():
-		return p.fipsDropped().blame(configNames(where(old.sources, hasFIPS))...)
+		return p.fipsDropped().blame(cluster.ConfigNames(pick.Where(old.sources, hasFIPS))...)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // quarantine plans to take the finding's culprit out of its pools, or says why not. It passes nil through.
@@ -89,5 +90,5 @@ func selectingLabels(c *cluster.Config, pools []*pool) labels.Set {
 
 // without predicts the pool's render once a source has left it.
 func (p *pool) without(source *cluster.Config) *cluster.Config {
-	return mco.Merge(where(p.sources, func(c *cluster.Config) bool { return c != source }), p.release)
+	return mco.Merge(pick.Where(p.sources, func(c *cluster.Config) bool { return c != source }), p.release)
 }

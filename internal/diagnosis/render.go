@@ -78,7 +78,7 @@ func (p *pool) renderErrorIsOutdated(r mco.Reason) bool {
 	if !p.complete() || !readable(p.target) || len(p.sources) == 0 {
 		return false
 	}
-	sameSources := slices.Equal(configNames(p.sources), slices.Sorted(slices.Values(p.Target.Sources)))
+	sameSources := slices.Equal(cluster.ConfigNames(p.sources), slices.Sorted(slices.Values(p.Target.Sources)))
 	return r.Kind == mco.ReasonFIPS || r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonUnsupported && sameSources && !p.target.Redacted
 }
 

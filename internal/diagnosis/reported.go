@@ -6,6 +6,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -79,7 +80,7 @@ func (p *pool) unblamed(r mco.Reason, message string) *Finding {
 	if added := p.added(); len(added) > 0 {
 		f.advise("Since its last complete rollout the pool has gained %s.", text.List(added))
 	}
-	if lost := where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
+	if lost := pick.Where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
 		f.advise("It has lost %s.", text.List(lost))
 	}
 	return f

@@ -6,6 +6,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // wantsAbandoned reports whether the node is on its way to a config that its pool has left.
@@ -95,11 +96,11 @@ func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
 func (p *pool) osUpdateFailed(n *cluster.Node, r mco.Reason) *Finding {
 	f := found(v1alpha1.CauseOSUpdateFailed, "The node's OS cannot be updated: %s", mco.Excerpt(n.Reason))
 	if r.Image != "" {
-		return f.blame(configNames(where(p.sources, func(c *cluster.Config) bool { return c.OSImageURL == r.Image && !mco.FromRelease(c) }))...).
+		return f.blame(cluster.ConfigNames(pick.Where(p.sources, func(c *cluster.Config) bool { return c.OSImageURL == r.Image && !mco.FromRelease(c) }))...).
 			advise("The daemon keeps trying. Check that the node can resolve, reach and pull %s, and has room in /sysroot and /boot.", r.Image)
 	}
 	if r.Kind == mco.ReasonOSUpdate {
-		f.blame(configNames(where(p.sources, func(c *cluster.Config) bool {
+		f.blame(cluster.ConfigNames(pick.Where(p.sources, func(c *cluster.Config) bool {
 			changesOS := len(c.Extensions)+len(c.KernelArguments) > 0 || !slices.Contains([]string{"", mco.KernelDefault}, c.KernelType)
 			return changesOS && p.isNew(c) && !mco.FromRelease(c)
 		}))...)

@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -56,7 +57,7 @@ func (p *pool) stalled(n *cluster.Node) bool {
 		return p.older(latest(dated, n.ReadySince), progressLimit)
 	}
 	// The node does not tell when its turn came, so allow the limit for every turn before it too.
-	done := len(where(p.nodes, func(other *cluster.Node) bool {
+	done := len(pick.Where(p.nodes, func(other *cluster.Node) bool {
 		return other.DoneOn(p.Target.Name) || other.DoneOn(other.CurrentConfig) && other.CurrentConfig != p.Completed.Name
 	}))
 	turns := time.Duration(done/mco.MaxUnavailable(p.Pool, len(p.nodes)) + 1)
@@ -87,12 +88,12 @@ func (p *pool) silentTrouble(n *cluster.Node) *Finding {
 
 // poolTrouble finds what is wrong with a pool whose config is sound. explained says that its nodes have findings.
 func (p *pool) poolTrouble(explained bool) *Finding {
-	behind := where(p.nodes, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
+	behind := pick.Where(p.nodes, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
 	if updated := p.Conditions[mco.ConditionUpdated]; p.Paused && !updated.True && p.older(updated.Since, pauseLimit) &&
 		(len(behind) > 0 || len(p.nodes) == 0 && p.Target.Name != p.Completed.Name) {
 		f := found(v1alpha1.CauseStalled, "The pool is paused, and has had an update pending for over %s.", pauseLimitText).
 			advise("Unpause it, unless %s still needs the pause. A paused pool holds up upgrades.", cmp.Or(p.PausedBy, "whoever paused it"))
-		f.Nodes = nodeNames(behind)
+		f.Nodes = cluster.NodeNames(behind)
 		return f.began(updated.Since)
 	}
 	if f := p.otherDegradation(explained); f != nil || explained || p.Paused || len(behind) == 0 {
@@ -103,7 +104,7 @@ func (p *pool) poolTrouble(explained bool) *Finding {
 
 // noCapacity is for a rollout that cannot go on because nodes outside it use up maxUnavailable.
 func (p *pool) noCapacity() *Finding {
-	out := where(p.nodes, func(n *cluster.Node) bool { return !n.Serving() })
+	out := pick.Where(p.nodes, func(n *cluster.Node) bool { return !n.Serving() })
 	last := p.rolloutBegan()
 	if last.IsZero() || len(out) < mco.MaxUnavailable(p.Pool, len(p.nodes)) || slices.ContainsFunc(p.nodes, updating) {
 		return nil
@@ -115,8 +116,8 @@ func (p *pool) noCapacity() *Finding {
 		return nil
 	}
 	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s: its maxUnavailable is used up by %s, cordoned or not ready.",
-		progressLimitText, text.List(nodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
-	f.Nodes = nodeNames(out)
+		progressLimitText, text.List(cluster.NodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
+	f.Nodes = cluster.NodeNames(out)
 	return f.began(last)
 }
 

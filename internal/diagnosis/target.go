@@ -6,6 +6,7 @@ import (
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // targetFault finds what is wrong with the config that the pool is moving to: from the objects where
@@ -51,7 +52,7 @@ func (p *pool) conflictInTarget() *Finding {
 	paths := mco.Conflicts(p.target, p.release)
 	if len(paths) > 0 && p.completed != nil {
 		lived := mco.Conflicts(p.completed, p.release)
-		paths = where(paths, func(path string) bool {
+		paths = pick.Where(paths, func(path string) bool {
 			return !slices.Contains(lived, path) || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
 		})
 	}
@@ -68,7 +69,7 @@ func (p *pool) extensionsInTarget() *Finding {
 	if p.target == nil || p.completed == nil || p.doneOnTarget() {
 		return nil
 	}
-	unknown := where(mco.UnknownExtensions(p.target, p.release), func(name string) bool { return !slices.Contains(p.completed.Extensions, name) })
+	unknown := pick.Where(mco.UnknownExtensions(p.target, p.release), func(name string) bool { return !slices.Contains(p.completed.Extensions, name) })
 	return p.quarantine(p.badExtensions(unknown))
 }
 
@@ -77,7 +78,7 @@ func (p *pool) modesInTarget() *Finding {
 	if p.target == nil || p.release.AtLeast(11) {
 		return nil
 	}
-	return p.quarantine(p.badModes(where(mco.BadModes(p.target), func(path string) bool {
+	return p.quarantine(p.badModes(pick.Where(mco.BadModes(p.target), func(path string) bool {
 		untried := p.completed != nil && !slices.Contains(mco.BadModes(p.completed), path) && !p.doneOnTarget()
 		return untried || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
 	})))

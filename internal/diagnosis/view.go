@@ -9,6 +9,7 @@ import (
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -45,9 +46,9 @@ func newView(s *cluster.Snapshot) *view {
 	for _, p := range s.SortedPools() {
 		v.pools = append(v.pools, &pool{
 			Pool: p, view: v, nodes: v.members.Nodes(p.Name),
-			sources: where(sources, func(c *cluster.Config) bool { return mco.Selects(p, c.Labels) }),
+			sources: pick.Where(sources, func(c *cluster.Config) bool { return mco.Selects(p, c.Labels) }),
 			target:  s.Configs[p.Target.Name], completed: s.Configs[p.Completed.Name],
-			absent: where(p.Target.Sources, func(name string) bool { return s.Configs[name] == nil }),
+			absent: pick.Where(p.Target.Sources, func(name string) bool { return s.Configs[name] == nil }),
 		})
 	}
 	return v
@@ -67,7 +68,7 @@ func (v *view) cannotJudge(what string, args ...any) { v.unjudged.Insert(fmt.Spr
 
 // selecting returns the pools that merge a config with these labels.
 func (v *view) selecting(configLabels labels.Set) []*pool {
-	return where(v.pools, func(p *pool) bool { return mco.Selects(p.Pool, configLabels) })
+	return pick.Where(v.pools, func(p *pool) bool { return mco.Selects(p.Pool, configLabels) })
 }
 
 // complete reports whether a config that the snapshot lacks can be taken not to exist.
@@ -83,7 +84,7 @@ func (p *pool) isNew(c *cluster.Config) bool {
 
 // departed returns the names of the sources that the pool has had, and selects no more.
 func (p *pool) departed() []string {
-	return sets.List(sets.New(p.Completed.Sources...).Insert(p.Target.Sources...).Delete(configNames(p.sources)...))
+	return sets.List(sets.New(p.Completed.Sources...).Insert(p.Target.Sources...).Delete(cluster.ConfigNames(p.sources)...))
 }
 
 // doneOnTarget reports whether any node has shown that the target can be applied.
@@ -116,39 +117,6 @@ func (p *pool) noteWhatIsMissing() {
 	}
 }
 
-// where returns, in a new slice, the items that pass the test.
-func where[T any](items []T, test func(T) bool) []T {
-	var passed []T
-	for _, item := range items {
-		if test(item) {
-			passed = append(passed, item)
-		}
-	}
-	return passed
-}
-
-// prefer narrows the items to those that pass the test, unless none does.
-func prefer[T any](items []T, test func(T) bool) []T {
-	if passed := where(items, test); len(passed) > 0 {
-		return passed
-	}
-	return items
-}
-
-func namesOf[T any](items []T, name func(T) string) []string {
-	var names []string
-	for _, item := range items {
-		names = append(names, name(item))
-	}
-	return names
-}
-
-func configNames(configs []*cluster.Config) []string {
-	return namesOf(configs, func(c *cluster.Config) string { return c.Name })
-}
-
-func poolNames(pools []*pool) []string { return namesOf(pools, func(p *pool) string { return p.Name }) }
-
-func nodeNames(nodes []*cluster.Node) []string {
-	return namesOf(nodes, func(n *cluster.Node) string { return n.Name })
+func poolNames(pools []*pool) []string {
+	return pick.Names(pools, func(p *pool) string { return p.Name })
 }

@@ -1,0 +1,30 @@
+// Package pick has the filters that package slices lacks. None changes its input.
+package pick
+
+// Where returns, in a new slice, the items that pass the test.
+func Where[T any](items []T, test func(T) bool) []T {
+	var passed []T
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
+}
+
+// Prefer narrows the items to those that pass the test, unless none does.
+func Prefer[T any](items []T, test func(T) bool) []T {
+	if passed := Where(items, test); len(passed) > 0 {
+		return passed
+	}
+	return items
+}
+
+// Names returns the name of each item. It is nil if there are none.
+func Names[T any](items []T, name func(T) string) []string {
+	var names []string
+	for _, item := range items {
+		names = append(names, name(item))
+	}
+	return names
+}
