@@ -14,7 +14,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
-	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -113,7 +113,7 @@ func newChoiceCommand(a *app, c choice) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&picked.pool, "pool", "", "All the repairs of this pool")
 	cmd.Flags().StringVar(&picked.cause, "cause", "", "All the repairs of this cause")
-	causes := strings.Fields(strings.Trim(fmt.Sprint(diagnosis.Causes), "[]"))
+	causes := strings.Fields(strings.Trim(fmt.Sprint(fault.Causes), "[]"))
 	utilruntime.Must(cmd.RegisterFlagCompletionFunc("cause", cobra.FixedCompletions(causes, cobra.ShellCompDirectiveNoFileComp)))
 	confirm.addFlag(cmd)
 	return cmd

@@ -15,6 +15,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
@@ -79,18 +80,22 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 	if len(snapshot.Pools) == 0 {
 		return errors.New("there is no MachineConfigPool to check against")
 	}
-	preview := diagnosis.Preflight(snapshot, proposed.configs, proposed.pools)
+	preview := change.Check(snapshot, proposed.configs, proposed.pools)
+	var findings []diagnosis.Finding
+	for _, f := range preview.Findings {
+		findings = append(findings, diagnosis.Finding{Finding: f})
+	}
 	err = c.output.print(c.Out, preview, func() string {
 		sound := "Nothing is wrong with " + text.Count(len(proposed.configs), "MachineConfig") + "."
-		return c.describeFindings(preview.Findings, preview.Unjudged, sound) + describeRollouts(preview)
+		return c.describeFindings(findings, preview.Unjudged, sound) + describeRollouts(preview)
 	})
 	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
 		return errors.New("not everything could be judged, so the configs are not known to be sound")
 	}
-	return exitFor(preview.Findings, err)
+	return exitFor(findings, err)
 }
 
-func describeRollouts(preview diagnosis.Preview) string {
+func describeRollouts(preview change.Preview) string {
 	if len(preview.Rollouts)+len(preview.Findings)+len(preview.Unjudged) == 0 {
 		return "No pool would roll.\n"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 )
@@ -22,16 +23,16 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 	}
 	f := found(v1alpha1.CauseApplyFailed, "The pool's new config cannot be applied: %s", mco.Excerpt(n.Reason)).advise(applyAdvice)
 	current := p.Configs[n.CurrentConfig]
-	if readable(current) && readable(p.target) && len(mco.At(current, r.Path)) > 0 && len(mco.At(p.target, r.Path)) == 0 {
+	if readable(current) && readable(p.TargetConfig) && len(mco.At(current, r.Path)) > 0 && len(mco.At(p.TargetConfig, r.Path)) == 0 {
 		return p.removalFailed(n, r.Path)
 	}
-	suspects := p.suspects(func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 })
-	if len(suspects) == 0 && readable(current) && readable(p.target) {
+	suspects := p.Suspects(func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 })
+	if len(suspects) == 0 && readable(current) && readable(p.TargetConfig) {
 		suspects = p.changedSince(current)
 	}
-	f.blame(p.culprits(suspects)...)
+	f.blame(p.Culprits(suspects)...)
 	switch {
-	case !readable(current) || !readable(p.target):
+	case !readable(current) || !readable(p.TargetConfig):
 		return f.withhold("the configs that the node is moving between cannot be compared")
 	case p.amended(current, r.Path):
 		return f.withhold("the config has been edited since it first failed, and the node's reason may be from before that")
@@ -41,8 +42,8 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 
 // removalFailed blames what the pool has lost. Whatever it has gained meanwhile is innocent.
 func (p *pool) removalFailed(n *cluster.Node, path string) *Finding {
-	lost := pick.Where(p.departed(), func(name string) bool { return p.Configs[name] == nil || len(mco.At(p.Configs[name], path)) > 0 })
-	return found(v1alpha1.CauseApplyFailed, "The pool's new config drops %s, and the node cannot: %s", mco.Sanitize(path, maxPath), mco.Excerpt(n.Reason)).
+	lost := pick.Where(p.Departed(), func(name string) bool { return p.Configs[name] == nil || len(mco.At(p.Configs[name], path)) > 0 })
+	return found(v1alpha1.CauseApplyFailed, "The pool's new config drops %s, and the node cannot: %s", mco.Sanitize(path, fault.MaxPath), mco.Excerpt(n.Reason)).
 		blame(lost...).advise("Clear what is in the way on the node, or put the config back. The daemon keeps trying.")
 }
 
@@ -76,7 +77,7 @@ func (p *pool) targetWouldFailToApply(n *cluster.Node, r mco.Reason) bool {
 	if failedOn(n) != p.Target.Name {
 		return p.keepsChangesOf(p.Configs[failedOn(n)], current, r.Path)
 	}
-	if r.Path == "" || !readable(p.target) || len(mco.At(p.target, r.Path)) > 0 {
+	if r.Path == "" || !readable(p.TargetConfig) || len(mco.At(p.TargetConfig, r.Path)) > 0 {
 		return n.UpdatePending()
 	}
 	return !p.anotherRender(func(c *cluster.Config) bool {
@@ -87,32 +88,32 @@ func (p *pool) targetWouldFailToApply(n *cluster.Node, r mco.Reason) bool {
 // keepsChangesOf reports whether the target still has what an abandoned config did to the path,
 // or, if no path is known, all that it did to the current one.
 func (p *pool) keepsChangesOf(abandoned, current *cluster.Config, path string) bool {
-	if !readable(p.target) {
+	if !readable(p.TargetConfig) {
 		return false
 	}
-	if inTarget := mco.At(p.target, path); len(inTarget) > 0 || path != "" && abandoned == nil {
-		return len(inTarget) > 0 && (abandoned == nil || mco.AgreeOn(abandoned, p.target, path))
+	if inTarget := mco.At(p.TargetConfig, path); len(inTarget) > 0 || path != "" && abandoned == nil {
+		return len(inTarget) > 0 && (abandoned == nil || mco.AgreeOn(abandoned, p.TargetConfig, path))
 	}
 	if !readable(abandoned) || !readable(current) || len(mco.At(abandoned, path)) > 0 {
 		return false
 	}
 	changes := mco.Changes(current, abandoned)
 	osChanges := !mco.SameOS(current, abandoned)
-	if osChanges && !mco.SameOS(abandoned, p.target) || !osChanges && len(changes) == 0 {
+	if osChanges && !mco.SameOS(abandoned, p.TargetConfig) || !osChanges && len(changes) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(changes, func(change mco.Change) bool {
-		kept, has := p.target.Entry(change.Kind, change.Key)
+		kept, has := p.TargetConfig.Entry(change.Kind, change.Key)
 		return has == change.Removed || has && !mco.SameEntry(kept, change.Entry)
 	})
 }
 
 // changedSince returns every source that has a hand in how the target's files and units differ from a config.
 func (p *pool) changedSince(old *cluster.Config) []*cluster.Config {
-	changes := pick.Where(mco.Changes(old, p.target), func(c mco.Change) bool { return !c.Removed })
+	changes := pick.Where(mco.Changes(old, p.TargetConfig), func(c mco.Change) bool { return !c.Removed })
 	var changed []*cluster.Config
 	for _, change := range changes {
-		for _, c := range pick.Prefer(pick.Where(p.blamable(), func(c *cluster.Config) bool { return c.Declares(change.Entry) }), p.isNew) {
+		for _, c := range pick.Prefer(pick.Where(p.Blamable(), func(c *cluster.Config) bool { return c.Declares(change.Entry) }), p.IsNew) {
 			if !slices.Contains(changed, c) {
 				changed = append(changed, c)
 			}
@@ -124,8 +125,8 @@ func (p *pool) changedSince(old *cluster.Config) []*cluster.Config {
 // amended reports whether a render between the current config and the target had a third version of the path.
 func (p *pool) amended(current *cluster.Config, path string) bool {
 	return p.anotherRender(func(c *cluster.Config) bool {
-		between := !c.Created.Before(current.Created) && !c.Created.After(p.target.Created)
-		return between && len(mco.At(c, path)) > 0 && !mco.AgreeOn(c, current, path) && !mco.AgreeOn(c, p.target, path)
+		between := !c.Created.Before(current.Created) && !c.Created.After(p.TargetConfig.Created)
+		return between && len(mco.At(c, path)) > 0 && !mco.AgreeOn(c, current, path) && !mco.AgreeOn(c, p.TargetConfig, path)
 	})
 }
 
@@ -152,8 +153,8 @@ func (p *pool) halfWrittenFault(n *cluster.Node, r mco.Reason) *Finding {
 	}
 	// The path shows that the update stopped, not where: any of its changes may be the one that failed.
 	f := found(v1alpha1.CauseApplyFailed, "An update stopped after writing %s, and the daemon now reports that file instead of its first error.",
-		mco.Sanitize(r.Path, maxPath)).
-		blame(p.culprits(p.changedSince(p.Configs[n.CurrentConfig]))...).
+		mco.Sanitize(r.Path, fault.MaxPath)).
+		blame(p.Culprits(p.changedSince(p.Configs[n.CurrentConfig]))...).
 		advise("The daemon's log has the first error.").advise(applyAdvice)
 	if !p.updateBegun(n) {
 		return f.withhold("the node shows no drain, so the file may instead have been edited by hand")

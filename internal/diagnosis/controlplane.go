@@ -8,6 +8,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -118,7 +119,7 @@ func SyncObstacles(s *cluster.Snapshot) []string {
 			obstacles = append(obstacles, master.Name+" is not running and Ready")
 		case node != nil && master.Size != "" && len(drift.Obstacles) == 0:
 			if actual := node.Labels[corev1.LabelInstanceTypeStable]; actual != "" && actual != master.Size {
-				obstacles = append(obstacles, cluster.NeverResized(master.Name, master.Size, mco.Sanitize(actual, maxPath)))
+				obstacles = append(obstacles, cluster.NeverResized(master.Name, master.Size, mco.Sanitize(actual, fault.MaxPath)))
 			}
 		}
 	}

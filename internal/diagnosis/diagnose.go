@@ -2,13 +2,13 @@
 package diagnosis
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 )
 
@@ -27,22 +27,8 @@ func Diagnose(s *cluster.Snapshot) Report {
 			findings = append(findings, f.about(v1alpha1.SubjectNode, n.Name, ""))
 		}
 	}
-	slices.SortFunc(findings, worstFirst)
+	slices.SortFunc(findings, func(a, b Finding) int { return fault.WorstFirst(a.Finding, b.Finding) })
 	return Report{Findings: findings, Unjudged: sets.List(v.unjudged), Members: v.members}
-}
-
-func worstFirst(a, b Finding) int {
-	masters := func(f *Finding) int {
-		if f.Pool == mco.MasterPool {
-			return 0
-		}
-		return 1
-	}
-	if a.Cause != b.Cause {
-		return severity(a.Cause) - severity(b.Cause)
-	}
-	return cmp.Or(masters(&a)-masters(&b), cmp.Compare(a.Pool, b.Pool),
-		cmp.Compare(a.Subject.Kind, b.Subject.Kind), cmp.Compare(a.Subject.Name, b.Subject.Name))
 }
 
 // findings returns the finding on the pool, if there is one, and those on its nodes.
@@ -50,7 +36,7 @@ func (p *pool) findings() []Finding {
 	p.noteWhatIsMissing()
 	inTarget := p.targetFault()
 	var findings []Finding
-	for _, n := range p.nodes {
+	for _, n := range p.Members {
 		if inTarget != nil && p.hitByTarget(n) {
 			inTarget.Nodes = append(inTarget.Nodes, n.Name)
 		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
@@ -73,7 +59,7 @@ func first(findings ...*Finding) *Finding {
 	if len(findings) == 0 {
 		return nil
 	}
-	return slices.MinFunc(findings, func(a, b *Finding) int { return severity(a.Cause) - severity(b.Cause) })
+	return slices.MinFunc(findings, func(a, b *Finding) int { return fault.Rank(a.Cause) - fault.Rank(b.Cause) })
 }
 
 // guard withholds the plan for a pool that must be left alone.
@@ -83,7 +69,7 @@ func (p *pool) guard(f *Finding) *Finding {
 	case len(f.Steps) == 0:
 	case p.Deleting:
 		f.withhold("the pool is being deleted")
-	case len(p.nodes) > 0 && !slices.ContainsFunc(p.nodes, touchable):
+	case len(p.Members) > 0 && !slices.ContainsFunc(p.Members, touchable):
 		f.withhold("every node of the pool is excluded or in image mode")
 	}
 	return f

@@ -7,6 +7,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
@@ -32,7 +33,7 @@ func (p *pool) validatedAgainst(n *cluster.Node, r mco.Reason) string {
 // clashesIn reports whether a failed validation may be down to the named config, which no disk can satisfy.
 func (p *pool) clashesIn(config string, r mco.Reason) bool {
 	c := p.Configs[config]
-	return c != nil && slices.ContainsFunc(slices.Concat(mco.Conflicts(c, p.release), mco.BadModes(c)),
+	return c != nil && slices.ContainsFunc(slices.Concat(mco.Conflicts(c, p.Release), mco.BadModes(c)),
 		func(path string) bool { return cmp.Or(r.Path, path) == path })
 }
 
@@ -57,8 +58,8 @@ func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
 
 // targetExpectsTheSame reports whether a forced update to the target would leave the OS as it is, and so fail again.
 func (p *pool) targetExpectsTheSame(r mco.Reason) bool {
-	return p.target != nil && (r.Image != "" && r.Image == p.target.OSImageURL ||
-		slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(p.target, argument) }))
+	return p.TargetConfig != nil && (r.Image != "" && r.Image == p.TargetConfig.OSImageURL ||
+		slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(p.TargetConfig, argument) }))
 }
 
 func hasArgument(c *cluster.Config, argument string) bool {
@@ -66,7 +67,7 @@ func hasArgument(c *cluster.Config, argument string) bool {
 }
 
 func driftedFile(r mco.Reason, config string) *Finding {
-	f := found(v1alpha1.CauseFileDrift, "%s differs from %s.", cmp.Or(mco.Sanitize(r.Path, maxPath), "A managed file or unit"), cmp.Or(config, "the node's config"))
+	f := found(v1alpha1.CauseFileDrift, "%s differs from %s.", cmp.Or(mco.Sanitize(r.Path, fault.MaxPath), "A managed file or unit"), cmp.Or(config, "the node's config"))
 	if r.Path == "" {
 		f.advise("The daemon's log names it. Before 4.6 the message is the same for a wrong OS image.")
 	}
@@ -79,7 +80,7 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 		return f.withhold("the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
 	}
 	f.advise("Restore the file, which needs no reboot. To keep the change, put it in a MachineConfig afterwards.")
-	if owners := pick.Where(p.sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
+	if owners := pick.Where(p.Sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
 		f.advise("It comes from %s.", text.List(cluster.ConfigNames(owners)))
 	}
 	// Unless the node had completed the config, only the objects can tell drift from a fault in the config.
@@ -87,7 +88,7 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	switch {
 	case unproven && (!readable(p.Configs[onDisk]) || !readable(p.Configs[n.DesiredConfig])):
 		return f.withhold("without the configs' files, drift cannot be told from a clash or a half-written update")
-	case p.release.Before(6), r.Path == "" && !p.release.Known():
+	case p.Release.Before(6), r.Path == "" && !p.Release.Known():
 		return f.withhold("releases before 4.6 are not supported")
 	}
 	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk}}
@@ -108,9 +109,9 @@ func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
 	f := bootedAnotherImage(n, r)
 	const byHand = "Rebase the node to its config's image by hand, with rpm-ostree"
 	switch {
-	case !p.release.Known():
+	case !p.Release.Known():
 		return f.withhold("a forced update redoes the rebase only from 4.14, and the release is not known. " + byHand)
-	case p.release.Before(14):
+	case p.Release.Before(14):
 		return f.withhold("before 4.14 a forced update does not redo the rebase. " + byHand)
 	}
 	f.Steps = p.force(n)
@@ -118,12 +119,12 @@ func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
 }
 
 func (p *pool) kernelArgumentsMissing(r mco.Reason) *Finding {
-	sources := p.suspects(func(c *cluster.Config) bool {
+	sources := p.Suspects(func(c *cluster.Config) bool {
 		return slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(c, argument) })
 	})
 	// A value can be a secret, such as a key for a disk.
 	names := pick.Names(r.Names, func(argument string) string { name, _, _ := strings.Cut(argument, "="); return name })
-	return found(v1alpha1.CauseKernelArgumentsMissing, "The node booted without kernel arguments that its config has: %s.", mco.Sanitize(text.List(names), maxPath)).
+	return found(v1alpha1.CauseKernelArgumentsMissing, "The node booted without kernel arguments that its config has: %s.", mco.Sanitize(text.List(names), fault.MaxPath)).
 		blame(cluster.ConfigNames(sources)...).
 		advise("If rpm-ostree status shows a staged deployment, drain and reboot the node. If not, add them first with rpm-ostree kargs. A forced update alone reboots and fails again.")
 }

@@ -2,13 +2,12 @@ package diagnosis
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -38,25 +37,16 @@ type Report struct {
 	Members mco.Membership `json:"-"`
 }
 
-// Causes lists every cause. Where several fit one subject, the first wins.
-var Causes = []v1alpha1.Cause{
-	v1alpha1.CauseFIPSDropped, v1alpha1.CauseFIPSAdded, v1alpha1.CauseUnsupportedChange, v1alpha1.CausePathConflict,
-	v1alpha1.CauseInvalidConfig, v1alpha1.CauseApplyFailed, v1alpha1.CauseRenderedConfigMissing, v1alpha1.CauseStaleTarget,
-	v1alpha1.CauseFileDrift, v1alpha1.CauseOSImageMismatch, v1alpha1.CauseControlPlaneDrift, v1alpha1.CauseDrainBlocked,
-	v1alpha1.CauseOSUpdateFailed, v1alpha1.CauseKernelArgumentsMissing, v1alpha1.CauseBootstrapMismatch,
-	v1alpha1.CausePoolOverlap, v1alpha1.CauseStalled, v1alpha1.CauseRecovering, v1alpha1.CauseUnknown,
-}
-
-// severity orders findings for a reader: as Causes does, except that what mends itself comes last.
-func severity(cause v1alpha1.Cause) int {
-	if cause == v1alpha1.CauseRecovering {
-		return len(Causes)
-	}
-	return slices.Index(Causes, cause)
-}
-
 func found(cause v1alpha1.Cause, summary string, args ...any) *Finding {
 	return &Finding{Finding: v1alpha1.Finding{Cause: cause, Summary: fmt.Sprintf(summary, args...)}}
+}
+
+// findingOf starts a finding from a fault in the configs. It passes nil through.
+func findingOf(f *fault.Fault) *Finding {
+	if f == nil {
+		return nil
+	}
+	return &Finding{Finding: v1alpha1.Finding{Cause: f.Cause, Summary: f.Summary, Culprits: f.Culprits, Advice: f.Advice}}
 }
 
 func (f *Finding) advise(advice string, args ...any) *Finding {
@@ -82,16 +72,15 @@ func (f *Finding) began(at time.Time) *Finding {
 	return f
 }
 
-// about completes the finding. Its lists are never nil, so that JSON has [] for none.
+// about completes the finding.
 func (f *Finding) about(kind v1alpha1.SubjectKind, name, pool string) Finding {
 	f.Subject, f.Pool = v1alpha1.Subject{Kind: kind, Name: name}, pool
 	if kind == v1alpha1.SubjectNode {
 		f.Nodes = []string{name}
 	}
-	f.Nodes, f.Culprits = append([]string{}, f.Nodes...), append([]string{}, f.Culprits...)
-	f.Actions = []v1alpha1.Action{}
 	for _, step := range f.Steps {
 		f.Actions = append(f.Actions, step.Action)
 	}
-	return *f.advise("See docs/causes.md#%s", strings.ToLower(string(f.Cause)))
+	f.Finding = fault.Finish(f.Finding)
+	return *f
 }

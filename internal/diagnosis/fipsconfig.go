@@ -10,13 +10,13 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/pick"
 )
 
 // planFIPSConfig adds the step that puts FIPS back, where that is safe.
 func (p *pool) planFIPSConfig(f *Finding) *Finding {
-	if p.runsFIPS() != cluster.On {
+	if p.RunsFIPS() != cluster.On {
 		return f.withhold("it is not certain that all of the pool's nodes run FIPS")
 	}
 	step, obstacle := p.fipsStep()
@@ -24,8 +24,8 @@ func (p *pool) planFIPSConfig(f *Finding) *Finding {
 		return f.withhold("%s", obstacle)
 	}
 	f.Steps = []v1alpha1.Step{step}
-	f.Reverted = slices.ContainsFunc(p.departed(), func(name string) bool { return isFIPSConfigName(name, p.Name) && name <= step.Config }) ||
-		slices.ContainsFunc(p.sources, func(c *cluster.Config) bool { return c.CreatedForPool == p.Name && !c.FIPS })
+	f.Reverted = slices.ContainsFunc(p.Departed(), func(name string) bool { return isFIPSConfigName(name, p.Name) && name <= step.Config }) ||
+		slices.ContainsFunc(p.Sources, func(c *cluster.Config) bool { return c.CreatedForPool == p.Name && !c.FIPS })
 	return f
 }
 
@@ -37,7 +37,7 @@ func (p *pool) fipsStep() (step v1alpha1.Step, obstacle string) {
 	reached := p.selecting(configLabels)
 	var realtime []string
 	for _, other := range reached {
-		realtime = append(realtime, cluster.ConfigNames(pick.Where(other.sources, isRealtime))...)
+		realtime = append(realtime, cluster.ConfigNames(pick.Where(other.Sources, fault.IsRealtime))...)
 	}
 	name := FIPSConfigName(p.Name, realtime, func(name string) bool { return p.Configs[name] != nil })
 	if name == "" {
@@ -114,8 +114,8 @@ func (p *pool) labelChoices() []labels.Set {
 
 // mayGetFIPS allows for an empty pool, which completes at once any target that has lost FIPS.
 func (p *pool) mayGetFIPS() bool {
-	return p.runsFIPS() == cluster.On ||
-		len(p.nodes) == 0 && (slices.ContainsFunc(p.sources, hasFIPS) || slices.ContainsFunc(p.renders(), hasFIPS))
+	return p.RunsFIPS() == cluster.On ||
+		len(p.Members) == 0 && (slices.ContainsFunc(p.Sources, fault.HasFIPS) || slices.ContainsFunc(p.renders(), fault.HasFIPS))
 }
 
 // Guard is the state of a healthy FIPS pool under preventFIPSLoss.
@@ -129,14 +129,14 @@ type Guard struct {
 func FIPSGuards(s *cluster.Snapshot) map[string]Guard {
 	guards := map[string]Guard{}
 	steady := func(p *pool) bool {
-		return p.runsFIPS() == cluster.On && p.target != nil && p.target.FIPS && !mco.RenderDegraded(p.Pool) && !p.Deleting
+		return p.RunsFIPS() == cluster.On && p.TargetConfig != nil && p.TargetConfig.FIPS && !p.renderDegraded() && !p.Deleting
 	}
 	for _, p := range newView(s).pools {
-		i := slices.IndexFunc(p.sources, func(c *cluster.Config) bool {
+		i := slices.IndexFunc(p.Sources, func(c *cluster.Config) bool {
 			return c.FIPS && (c.CreatedForPool != "" || isFIPSConfigName(c.Name, p.Name))
 		})
 		if i >= 0 {
-			guards[p.Name] = Guard{Config: p.sources[i].Name}
+			guards[p.Name] = Guard{Config: p.Sources[i].Name}
 		} else if steady(p) {
 			step, obstacle := p.fipsStep()
 			if obstacle == "" && len(pick.Where(p.selecting(step.Labels), steady)) == len(step.Pools) {

@@ -14,16 +14,16 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	name, r := n.CurrentConfig, p.reason(n.Reason)
 	reported := n.Failed() && r.Kind == mco.ReasonConfigMissing && r.Config == name
 	switch {
-	case name == "" || p.Configs[name] != nil || !reported && (!p.complete() || p.Unread[cluster.PartConfigs] != ""):
+	case name == "" || p.Configs[name] != nil || !reported && (!p.Complete() || p.Unread[cluster.PartConfigs] != ""):
 		return nil
 	case n.Failed() && r.Kind == mco.ReasonBootstrap, p.neverRendered(name, !n.UpdatePending()):
 		return bootstrapMismatch()
-	case name == p.Target.Name && p.Live && !mco.RenderDegraded(p.Pool):
+	case name == p.Target.Name && p.Live && !p.renderDegraded():
 		return nil // the MCO re-creates a deleted target
 	}
 	f := found(v1alpha1.CauseRenderedConfigMissing, "The node's current config, %s, has been deleted.", name).
 		advise("Re-create it from the copy on the node's disk, with oc mcr repair. Do not edit currentConfig: the disk overrides it.")
-	heading := pick.Where(p.nodes, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
+	heading := pick.Where(p.Members, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
 	switch {
 	case name == p.Target.Name:
 		return f.withhold("it is the pool's target, which the MCO re-creates once it can render the pool")
@@ -43,7 +43,7 @@ func (p *pool) neverRendered(config string, atRest bool) bool {
 		return p.Configs[name] != nil || name != "" && (name == p.Target.Name || name == p.Completed.Name)
 	}
 	return installing && mco.RenderedFor(p.Name, config) && !onRecord(config) &&
-		!slices.ContainsFunc(p.nodes, func(other *cluster.Node) bool { return onRecord(other.CurrentConfig) })
+		!slices.ContainsFunc(p.Members, func(other *cluster.Node) bool { return onRecord(other.CurrentConfig) })
 }
 
 func bootstrapMismatch() *Finding {
@@ -57,9 +57,9 @@ func (p *pool) reportedMissing(n *cluster.Node, r mco.Reason) *Finding {
 	switch {
 	case p.Configs[r.Config] != nil:
 		return recovering("The config that the node could not find exists again.")
-	case r.Config == p.Target.Name && p.Live && !mco.RenderDegraded(p.Pool):
+	case r.Config == p.Target.Name && p.Live && !p.renderDegraded():
 		return recovering("The pool's target has been deleted, and the MCO re-creates it.")
-	case r.Config != p.Target.Name && p.complete() && (p.release.AtLeast(14) || !n.Cordoned):
+	case r.Config != p.Target.Name && p.Complete() && (p.Release.AtLeast(14) || !n.Cordoned):
 		return recovering("The node no longer needs the config that it could not find.")
 	}
 	return byReason(r, n.Reason).

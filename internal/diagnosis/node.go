@@ -122,7 +122,7 @@ func (p *pool) obstacle(steps []v1alpha1.Step, n *cluster.Node, faultyTarget boo
 		return ""
 	case n.DrainOutstanding():
 		return "the daemon ignores everything until its drain request has been carried out"
-	case (retargets || forces) && !readable(p.target):
+	case (retargets || forces) && !readable(p.TargetConfig):
 		return "the pool's target is missing or cannot be read"
 	case faultyTarget && desired == p.Target.Name && (updates || retargets):
 		return "the node would move to the pool's target, which has a fault of its own"

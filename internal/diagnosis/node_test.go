@@ -10,7 +10,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/test/sim"
 )
@@ -163,7 +163,7 @@ func TestEveryCauseHasItsSection(t *testing.T) {
 	g := NewWithT(t)
 	page, err := os.ReadFile("../../docs/causes.md")
 	g.Expect(err).NotTo(HaveOccurred())
-	for _, cause := range diagnosis.Causes {
+	for _, cause := range fault.Causes {
 		g.Expect(string(page)).To(ContainSubstring("\n### " + string(cause) + "\n"))
 	}
 }

@@ -28,13 +28,13 @@ func (p *pool) quarantine(f *Finding) *Finding {
 	}
 	culprit := p.Configs[f.Culprits[0]]
 	switch {
-	case !p.complete():
+	case !p.Complete():
 		return f.withhold("some of the pool's MachineConfigs are missing")
-	case culprit == nil && slices.Contains(p.absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
+	case culprit == nil && slices.Contains(p.Absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
 		return p.awaitingRender()
 	case culprit == nil:
 		return f.withhold("%s has been deleted", f.Culprits[0])
-	case !slices.Contains(p.sources, culprit):
+	case !slices.Contains(p.Sources, culprit):
 		return f.withhold("the pool no longer selects %s, but a change of labels starts no render. Any change to the pool does, such as a new annotation", culprit.Name)
 	}
 	pools := p.selecting(culprit.Labels)
@@ -56,13 +56,13 @@ func (p *pool) quarantineObstacle(culprit *cluster.Config, pools []*pool, taken 
 	}
 	for _, other := range pools {
 		switch {
-		case !other.complete():
+		case !other.Complete():
 			return "some MachineConfigs of pool " + other.Name + " are missing"
 		case other.Completed.Name == "":
 			return "pool " + other.Name + " has never completed a rollout"
-		case !other.isNew(culprit):
+		case !other.IsNew(culprit):
 			return fmt.Sprintf("%s was part of the last complete rollout of pool %s, so removing it would take away more than the fault", culprit.Name, other.Name)
-		case culprit.FIPS && other.runsFIPS() != cluster.Off && !other.without(culprit).FIPS:
+		case culprit.FIPS && other.RunsFIPS() != cluster.Off && !other.without(culprit).FIPS:
 			return fmt.Sprintf("pool %s would lose FIPS without %s", other.Name, culprit.Name)
 		}
 	}
@@ -90,5 +90,5 @@ func selectingLabels(c *cluster.Config, pools []*pool) labels.Set {
 
 // without predicts the pool's render once a source has left it.
 func (p *pool) without(source *cluster.Config) *cluster.Config {
-	return mco.Merge(pick.Where(p.sources, func(c *cluster.Config) bool { return c != source }), p.release)
+	return mco.Merge(pick.Where(p.Sources, func(c *cluster.Config) bool { return c != source }), p.Release)
 }

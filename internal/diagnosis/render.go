@@ -29,7 +29,7 @@ func (p *pool) renderFault() *Finding {
 	case p.renderErrorIsOutdated(r):
 		f = p.awaitingRender()
 	case strings.Contains(condition.Message, "no MachineConfigs found"):
-		f = byReason(r, condition.Message).blame(p.departed()...).advise("Correct the pool's machineConfigSelector, or label its MachineConfigs.")
+		f = byReason(r, condition.Message).blame(p.Departed()...).advise("Correct the pool's machineConfigSelector, or label its MachineConfigs.")
 	case r.Kind == mco.ReasonFIPS:
 		f = p.unblamed(r, condition.Message).withhold("the snapshot does not show whether the pool runs FIPS")
 	case r.Kind.Refusal():
@@ -43,43 +43,43 @@ func (p *pool) renderFault() *Finding {
 // faultInSources looks at what the pool's next config would be. It trusts the MCO's message for the kind
 // of fault, never for the config: that is merely the first one that fails on its own.
 func (p *pool) faultInSources(r mco.Reason, message string) *Finding {
-	next := mco.Merge(p.sources, p.release)
+	next := mco.Merge(p.Sources, p.Release)
 	switch r.Kind {
 	case mco.ReasonFIPS:
 		return p.fipsInSources(next)
 	case mco.ReasonUnsupported:
-		if p.target == nil {
+		if p.TargetConfig == nil {
 			return nil
 		}
-		refused := mco.Unsupported(p.target, next, p.release)
-		if len(p.sources) == 0 || len(p.absent) > 1 && !p.Live {
+		refused := mco.Unsupported(p.TargetConfig, next, p.Release)
+		if len(p.Sources) == 0 || len(p.Absent) > 1 && !p.Live {
 			refused = slices.DeleteFunc(refused, func(c mco.Change) bool { return c.Removed })
 		}
-		return p.quarantine(p.unsupported(refused))
+		return p.quarantine(findingOf(p.Unsupported(refused)))
 	case mco.ReasonPathConflict:
-		return p.quarantine(p.conflict(mco.Conflicts(next, p.release)))
+		return p.quarantine(findingOf(p.Conflict(mco.Conflicts(next, p.Release))))
 	case mco.ReasonInvalid:
 		// The part of the message that tells a clash from other faults may have been cut off.
-		return p.quarantine(first(p.invalid(r, message), p.conflictIfRefused(next)))
+		return p.quarantine(first(findingOf(p.Invalid(r, message)), p.conflictIfRefused(next)))
 	default:
 		return nil
 	}
 }
 
 func (p *pool) conflictIfRefused(next *cluster.Config) *Finding {
-	if p.release.Before(13) {
+	if p.Release.Before(13) {
 		return nil
 	}
-	return p.conflict(mco.Conflicts(next, p.release))
+	return findingOf(p.Conflict(mco.Conflicts(next, p.Release)))
 }
 
 // renderErrorIsOutdated reports whether the sources are known to be free of the fault that the pool still reports.
 func (p *pool) renderErrorIsOutdated(r mco.Reason) bool {
-	if !p.complete() || !readable(p.target) || len(p.sources) == 0 {
+	if !p.Complete() || !readable(p.TargetConfig) || len(p.Sources) == 0 {
 		return false
 	}
-	sameSources := slices.Equal(cluster.ConfigNames(p.sources), slices.Sorted(slices.Values(p.Target.Sources)))
-	return r.Kind == mco.ReasonFIPS || r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonUnsupported && sameSources && !p.target.Redacted
+	sameSources := slices.Equal(cluster.ConfigNames(p.Sources), slices.Sorted(slices.Values(p.Target.Sources)))
+	return r.Kind == mco.ReasonFIPS || r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonUnsupported && sameSources && !p.TargetConfig.Redacted
 }
 
 // awaitingRender is for a pool whose sources have been mended. The MCO retries about once a minute.

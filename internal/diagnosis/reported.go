@@ -5,6 +5,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
@@ -77,7 +78,7 @@ func (p *pool) unblamed(r mco.Reason, message string) *Finding {
 	} else {
 		f.advise("Correct or remove the config that brought the change.")
 	}
-	if added := p.added(); len(added) > 0 {
+	if added := p.Added(); len(added) > 0 {
 		f.advise("Since its last complete rollout the pool has gained %s.", text.List(added))
 	}
 	if lost := pick.Where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
@@ -85,9 +86,6 @@ func (p *pool) unblamed(r mco.Reason, message string) *Finding {
 	}
 	return f
 }
-
-// noPool stands in for the pool of a node that has none, or whose pool a dump lacks.
-func (v *view) noPool() *pool { return &pool{Pool: &cluster.Pool{}, view: v} }
 
 // strayNodeFinding is for a node that no pool manages.
 func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
@@ -98,8 +96,9 @@ func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 	if !v.Live && (n.CurrentConfig != "" || n.Failed()) {
 		v.cannotJudge("The pools of some nodes: they are missing, so only those nodes' own reasons were read.")
 	}
+	p := &pool{Pool: fault.NoPool(v.Snapshot), view: v}
 	if !n.Failed() {
-		return v.noPool().silentTrouble(n)
+		return p.silentTrouble(n)
 	}
-	return v.noPool().byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
+	return p.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
 }

@@ -45,7 +45,7 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 	// The reason outlives the update that it calls for, so the agent checks it against the disk.
 	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config
 	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
-	if p.release.Before(6) {
+	if p.Release.Before(6) {
 		return f.withhold("before 4.6 a forcefile only hides the difference")
 	}
 	return f
@@ -69,17 +69,17 @@ func (p *pool) targetHasSameOSFault(n *cluster.Node, r mco.Reason) bool {
 	switch {
 	case r.Kind == mco.ReasonOSUnwell:
 		return true
-	case n.CurrentConfig == p.Target.Name || p.target == nil:
+	case n.CurrentConfig == p.Target.Name || p.TargetConfig == nil:
 		return false
 	case r.Image != "":
-		return r.Image == p.target.OSImageURL || r.Image == p.target.ExtensionsImage || desired != nil && mco.SameOS(desired, p.target)
+		return r.Image == p.TargetConfig.OSImageURL || r.Image == p.TargetConfig.ExtensionsImage || desired != nil && mco.SameOS(desired, p.TargetConfig)
 	}
-	return desired != nil && mco.SameOS(desired, p.target) && (current == nil || !mco.SameOS(current, p.target))
+	return desired != nil && mco.SameOS(desired, p.TargetConfig) && (current == nil || !mco.SameOS(current, p.TargetConfig))
 }
 
 // osFailure is for a node that wants its pool's target, and last failed in rpm-ostree.
 func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
-	if r.Kind == mco.ReasonOSUnwell || p.target == nil || r.Image != "" && r.Image == p.target.OSImageURL {
+	if r.Kind == mco.ReasonOSUnwell || p.TargetConfig == nil || r.Image != "" && r.Image == p.TargetConfig.OSImageURL {
 		return p.osUpdateFailed(n, r)
 	}
 	// A rollback that fails names the image that the node runs, which its pool's older renders have too.
@@ -96,13 +96,13 @@ func (p *pool) osFailure(n *cluster.Node, r mco.Reason) *Finding {
 func (p *pool) osUpdateFailed(n *cluster.Node, r mco.Reason) *Finding {
 	f := found(v1alpha1.CauseOSUpdateFailed, "The node's OS cannot be updated: %s", mco.Excerpt(n.Reason))
 	if r.Image != "" {
-		return f.blame(cluster.ConfigNames(pick.Where(p.sources, func(c *cluster.Config) bool { return c.OSImageURL == r.Image && !mco.FromRelease(c) }))...).
+		return f.blame(cluster.ConfigNames(pick.Where(p.Sources, func(c *cluster.Config) bool { return c.OSImageURL == r.Image && !mco.FromRelease(c) }))...).
 			advise("The daemon keeps trying. Check that the node can resolve, reach and pull %s, and has room in /sysroot and /boot.", r.Image)
 	}
 	if r.Kind == mco.ReasonOSUpdate {
-		f.blame(cluster.ConfigNames(pick.Where(p.sources, func(c *cluster.Config) bool {
+		f.blame(cluster.ConfigNames(pick.Where(p.Sources, func(c *cluster.Config) bool {
 			changesOS := len(c.Extensions)+len(c.KernelArguments) > 0 || !slices.Contains([]string{"", mco.KernelDefault}, c.KernelType)
-			return changesOS && p.isNew(c) && !mco.FromRelease(c)
+			return changesOS && p.IsNew(c) && !mco.FromRelease(c)
 		}))...)
 	}
 	return f.advise("The daemon keeps trying. Look at rpm-ostree status and the journal of rpm-ostreed on the node.")

@@ -9,6 +9,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
@@ -39,10 +40,10 @@ func (p *pool) rolloutBegan() time.Time {
 	switch {
 	case !updating.True:
 		return time.Time{}
-	case p.target == nil:
+	case p.TargetConfig == nil:
 		return updating.Since
 	}
-	return latest(updating.Since, p.target.Created)
+	return latest(updating.Since, p.TargetConfig.Created)
 }
 
 // stalled reports whether a node that has work to do is known to have done none for too long.
@@ -57,10 +58,10 @@ func (p *pool) stalled(n *cluster.Node) bool {
 		return p.older(latest(dated, n.ReadySince), progressLimit)
 	}
 	// The node does not tell when its turn came, so allow the limit for every turn before it too.
-	done := len(pick.Where(p.nodes, func(other *cluster.Node) bool {
+	done := len(pick.Where(p.Members, func(other *cluster.Node) bool {
 		return other.DoneOn(p.Target.Name) || other.DoneOn(other.CurrentConfig) && other.CurrentConfig != p.Completed.Name
 	}))
-	turns := time.Duration(done/mco.MaxUnavailable(p.Pool, len(p.nodes)) + 1)
+	turns := time.Duration(done/p.maxUnavailable() + 1)
 	return p.older(p.rolloutBegan(), turns*progressLimit) && (n.ReadySince.IsZero() || p.older(n.ReadySince, progressLimit))
 }
 
@@ -88,9 +89,9 @@ func (p *pool) silentTrouble(n *cluster.Node) *Finding {
 
 // poolTrouble finds what is wrong with a pool whose config is sound. explained says that its nodes have findings.
 func (p *pool) poolTrouble(explained bool) *Finding {
-	behind := pick.Where(p.nodes, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
+	behind := pick.Where(p.Members, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
 	if updated := p.Conditions[mco.ConditionUpdated]; p.Paused && !updated.True && p.older(updated.Since, pauseLimit) &&
-		(len(behind) > 0 || len(p.nodes) == 0 && p.Target.Name != p.Completed.Name) {
+		(len(behind) > 0 || len(p.Members) == 0 && p.Target.Name != p.Completed.Name) {
 		f := found(v1alpha1.CauseStalled, "The pool is paused, and has had an update pending for over %s.", pauseLimitText).
 			advise("Unpause it, unless %s still needs the pause. A paused pool holds up upgrades.", cmp.Or(p.PausedBy, "whoever paused it"))
 		f.Nodes = cluster.NodeNames(behind)
@@ -104,12 +105,12 @@ func (p *pool) poolTrouble(explained bool) *Finding {
 
 // noCapacity is for a rollout that cannot go on because nodes outside it use up maxUnavailable.
 func (p *pool) noCapacity() *Finding {
-	out := pick.Where(p.nodes, func(n *cluster.Node) bool { return !n.Serving() })
+	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() })
 	last := p.rolloutBegan()
-	if last.IsZero() || len(out) < mco.MaxUnavailable(p.Pool, len(p.nodes)) || slices.ContainsFunc(p.nodes, updating) {
+	if last.IsZero() || len(out) < p.maxUnavailable() || slices.ContainsFunc(p.Members, updating) {
 		return nil
 	}
-	for _, n := range p.nodes {
+	for _, n := range p.Members {
 		last = latest(last, n.Reported, n.ReadySince, n.CordonedSince)
 	}
 	if !p.older(last, progressLimit) {
@@ -129,21 +130,21 @@ func (p *pool) otherDegradation(explained bool) *Finding {
 		changed = latest(changed, condition.Since)
 		known := slices.Contains([]string{mco.ConditionDegraded, mco.ConditionNodeDegraded, mco.ConditionRenderDegraded}, name)
 		if condition.True && !known && strings.HasSuffix(name, mco.ConditionDegraded) {
-			return found(v1alpha1.CauseUnknown, "The pool is %s: %s", mco.Sanitize(name, maxPath), mco.Excerpt(condition.Message)).began(condition.Since)
+			return found(v1alpha1.CauseUnknown, "The pool is %s: %s", mco.Sanitize(name, fault.MaxPath), mco.Excerpt(condition.Message)).began(condition.Since)
 		}
 	}
 	degraded := p.Conditions[mco.ConditionDegraded]
 	if !degraded.True && !p.Live {
 		degraded = p.Conditions[mco.ConditionNodeDegraded] // an excerpt may have only this
 	}
-	if explained || !degraded.True || mco.RenderDegraded(p.Pool) {
+	if explained || !degraded.True || p.renderDegraded() {
 		return nil
 	}
-	for _, n := range p.nodes {
+	for _, n := range p.Members {
 		changed = latest(changed, n.Reported)
 	}
 	ownMessage := degraded.Message != "" && !strings.HasPrefix(degraded.Message, "Node ")
-	if !ownMessage && !p.older(changed, conditionLag) && (p.Live || len(p.nodes) > 0) {
+	if !ownMessage && !p.older(changed, conditionLag) && (p.Live || len(p.Members) > 0) {
 		return nil
 	}
 	return found(v1alpha1.CauseUnknown, "%s", text.Sentences("The pool is Degraded, and none of its nodes says why.", mco.Excerpt(degraded.Message))).

@@ -14,28 +14,28 @@ import (
 func (p *pool) targetFault() *Finding {
 	f := first(p.fipsInTarget(), p.unsupportedInTarget(), p.conflictInTarget(), p.extensionsInTarget(), p.modesInTarget())
 	tried := map[string]bool{}
-	for _, n := range p.nodes {
+	for _, n := range p.Members {
 		if key := n.CurrentConfig + n.DesiredConfig + n.Reason; n.Failed() && !tried[key] {
 			fault := p.faultReportedBy(n)
 			f, tried[key] = first(f, fault), fault != nil
 		}
 	}
-	if f != nil && p.target != nil && p.Target.Name != p.Completed.Name {
+	if f != nil && p.TargetConfig != nil && p.Target.Name != p.Completed.Name {
 		f.began(p.Conditions[mco.ConditionUpdated].Since)
 	}
 	return f
 }
 
 func (p *pool) unsupportedInTarget() *Finding {
-	if p.target == nil || p.completed == nil || p.target == p.completed || p.doneOnTarget() {
+	if p.TargetConfig == nil || p.CompletedConfig == nil || p.TargetConfig == p.CompletedConfig || p.doneOnTarget() {
 		return nil
 	}
-	return p.quarantine(p.unsupported(p.refusedInTarget(p.completed)))
+	return p.quarantine(findingOf(p.Unsupported(p.refusedInTarget(p.CompletedConfig))))
 }
 
 func (p *pool) refusedInTarget(from *cluster.Config) []mco.Change {
-	refused := mco.Unsupported(from, p.target, p.release)
-	if p.release.AtLeast(20) {
+	refused := mco.Unsupported(from, p.TargetConfig, p.Release)
+	if p.Release.AtLeast(20) {
 		// These would not have been rendered unless the administrator had waived the check.
 		refused = slices.DeleteFunc(refused, func(c mco.Change) bool {
 			return c.Kind == cluster.KindDisk || c.Kind == cluster.KindFilesystem || c.Kind == cluster.KindRaid
@@ -46,17 +46,17 @@ func (p *pool) refusedInTarget(from *cluster.Config) []mco.Change {
 
 // conflictInTarget passes over a clash that the pool has lived with, until a node fails on it.
 func (p *pool) conflictInTarget() *Finding {
-	if p.target == nil {
+	if p.TargetConfig == nil {
 		return nil
 	}
-	paths := mco.Conflicts(p.target, p.release)
-	if len(paths) > 0 && p.completed != nil {
-		lived := mco.Conflicts(p.completed, p.release)
+	paths := mco.Conflicts(p.TargetConfig, p.Release)
+	if len(paths) > 0 && p.CompletedConfig != nil {
+		lived := mco.Conflicts(p.CompletedConfig, p.Release)
 		paths = pick.Where(paths, func(path string) bool {
-			return !slices.Contains(lived, path) || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+			return !slices.Contains(lived, path) || slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return p.failsAt(n, path) })
 		})
 	}
-	return p.quarantine(p.conflict(paths))
+	return p.quarantine(findingOf(p.Conflict(paths)))
 }
 
 // failsAt reports whether the node's error may be about this path.
@@ -66,22 +66,22 @@ func (p *pool) failsAt(n *cluster.Node, path string) bool {
 }
 
 func (p *pool) extensionsInTarget() *Finding {
-	if p.target == nil || p.completed == nil || p.doneOnTarget() {
+	if p.TargetConfig == nil || p.CompletedConfig == nil || p.doneOnTarget() {
 		return nil
 	}
-	unknown := pick.Where(mco.UnknownExtensions(p.target, p.release), func(name string) bool { return !slices.Contains(p.completed.Extensions, name) })
-	return p.quarantine(p.badExtensions(unknown))
+	unknown := pick.Where(mco.UnknownExtensions(p.TargetConfig, p.Release), func(name string) bool { return !slices.Contains(p.CompletedConfig.Extensions, name) })
+	return p.quarantine(findingOf(p.BadExtensions(unknown)))
 }
 
 // modesInTarget passes over a mode that a node has been forced past, until one fails on it.
 func (p *pool) modesInTarget() *Finding {
-	if p.target == nil || p.release.AtLeast(11) {
+	if p.TargetConfig == nil || p.Release.AtLeast(11) {
 		return nil
 	}
-	return p.quarantine(p.badModes(pick.Where(mco.BadModes(p.target), func(path string) bool {
-		untried := p.completed != nil && !slices.Contains(mco.BadModes(p.completed), path) && !p.doneOnTarget()
-		return untried || slices.ContainsFunc(p.nodes, func(n *cluster.Node) bool { return p.failsAt(n, path) })
-	})))
+	return p.quarantine(findingOf(p.BadModes(pick.Where(mco.BadModes(p.TargetConfig), func(path string) bool {
+		untried := p.CompletedConfig != nil && !slices.Contains(mco.BadModes(p.CompletedConfig), path) && !p.doneOnTarget()
+		return untried || slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+	}))))
 }
 
 // faultReportedBy returns the fault in the target that a failed node has run into, if it has.
@@ -99,15 +99,15 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 	case r.Kind == mco.ReasonFIPS:
 		return p.fipsRefusedBy(n)
 	case r.Kind == mco.ReasonUnsupported:
-		if current := p.Configs[n.CurrentConfig]; current != nil && p.target != nil {
+		if current := p.Configs[n.CurrentConfig]; current != nil && p.TargetConfig != nil {
 			// The node has refused something, so an unknown release may be the one that refuses the most.
 			strictest := mco.Release{Major: 4, Minor: 12}
-			if f := p.unsupported(mco.Unsupported(current, p.target, cmp.Or(p.release, strictest))); f != nil {
+			if f := findingOf(p.Unsupported(mco.Unsupported(current, p.TargetConfig, cmp.Or(p.Release, strictest)))); f != nil {
 				return p.quarantine(f)
 			}
 		}
 	case r.Kind == mco.ReasonInvalid:
-		if f := p.invalid(r, n.Reason); f != nil {
+		if f := findingOf(p.Invalid(r, n.Reason)); f != nil {
 			return p.quarantine(f)
 		}
 	}
@@ -117,10 +117,10 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 // targetRepeats reports whether the target has the fault that the node refused in an earlier one.
 func (p *pool) targetRepeats(n *cluster.Node, r mco.Reason) bool {
 	switch {
-	case p.target == nil || n.CurrentConfig == p.Target.Name:
+	case p.TargetConfig == nil || n.CurrentConfig == p.Target.Name:
 		return false
 	case r.Kind == mco.ReasonInvalid:
-		return len(r.Names) == 0 && p.invalid(r, n.Reason) != nil
+		return len(r.Names) == 0 && p.Invalid(r, n.Reason) != nil
 	}
 	return r.Kind != mco.ReasonPathConflict && p.wouldRefuseTarget(n)
 }
@@ -128,7 +128,7 @@ func (p *pool) targetRepeats(n *cluster.Node, r mco.Reason) bool {
 // wouldRefuseTarget goes by the node's own config. The pool's history does not tell: new machines boot any config.
 func (p *pool) wouldRefuseTarget(n *cluster.Node) bool {
 	current := p.Configs[n.CurrentConfig]
-	return current != nil && p.target != nil && (current.FIPS != p.target.FIPS || len(p.refusedInTarget(current)) > 0)
+	return current != nil && p.TargetConfig != nil && (current.FIPS != p.TargetConfig.FIPS || len(p.refusedInTarget(current)) > 0)
 }
 
 // refusesTarget reports whether the node's refusal is of the present target. The daemon keeps its
@@ -137,11 +137,11 @@ func (p *pool) refusesTarget(n *cluster.Node, r mco.Reason) bool {
 	if r.Config != "" {
 		return r.Config == p.Target.Name
 	}
-	if len(r.Names) > 0 && p.target != nil {
-		return slices.ContainsFunc(r.Names, func(name string) bool { return slices.Contains(p.target.Extensions, name) }) ||
+	if len(r.Names) > 0 && p.TargetConfig != nil {
+		return slices.ContainsFunc(r.Names, func(name string) bool { return slices.Contains(p.TargetConfig.Extensions, name) }) ||
 			n.DesiredConfig == p.Target.Name && !p.movedOn(n) && !p.anotherRender(func(c *cluster.Config) bool { return slices.Contains(c.Extensions, r.Names[0]) })
 	}
-	if r.Kind == mco.ReasonPathConflict && readable(p.target) && p.anotherRender(func(c *cluster.Config) bool { return len(mco.Conflicts(c, p.release)) > 0 }) {
+	if r.Kind == mco.ReasonPathConflict && readable(p.TargetConfig) && p.anotherRender(func(c *cluster.Config) bool { return len(mco.Conflicts(c, p.Release)) > 0 }) {
 		return false // a clash in the target would have been found without the node's help
 	}
 	return n.DesiredConfig == p.Target.Name && !p.movedOn(n)
@@ -149,7 +149,7 @@ func (p *pool) refusesTarget(n *cluster.Node, r mco.Reason) bool {
 
 // anotherRender reports whether the pool has had a render, other than its target, that passes the test.
 func (p *pool) anotherRender(test func(*cluster.Config) bool) bool {
-	return slices.ContainsFunc(p.renders(), func(c *cluster.Config) bool { return c != p.target && test(c) })
+	return slices.ContainsFunc(p.renders(), func(c *cluster.Config) bool { return c != p.TargetConfig && test(c) })
 }
 
 // movedOn reports whether a node that failed in an update shows that it has been given another config since.

@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -24,7 +25,7 @@ var releaseFiles = &cluster.Config{Entries: []cluster.Entry{
 func (d *Directory) checkConfigs(report *Report) {
 	for _, c := range d.configs {
 		if problem := mco.Problem(c, mco.Release{}, ""); problem != "" {
-			report.find(v1alpha1.Subject{Kind: diagnosis.SubjectConfig, Name: c.Name}, "", v1alpha1.CauseInvalidConfig, []string{c.Name},
+			report.find(v1alpha1.Subject{Kind: fault.SubjectConfig, Name: c.Name}, "", v1alpha1.CauseInvalidConfig, []string{c.Name},
 				fmt.Sprintf("%s is not valid: %s.", c.Name, problem), "Correct the config.")
 		}
 	}

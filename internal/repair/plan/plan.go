@@ -7,7 +7,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -30,7 +30,7 @@ func Make(s *cluster.Snapshot, steps, followUps []v1alpha1.Step) *Plan {
 	for _, step := range steps {
 		p.say(describe(step))
 		if len(step.Pools) > 0 {
-			p.costPools(diagnosis.Forecast(s, step))
+			p.costPools(forecast(s, step))
 		}
 	}
 	last := steps[len(steps)-1]
@@ -111,7 +111,14 @@ func (p *Plan) costNode(s *cluster.Snapshot, node *cluster.Node, last v1alpha1.S
 	p.say(releaseChange(s.Configs[node.CurrentConfig], s.Configs[next]))
 }
 
-func (p *Plan) costPools(rollouts []diagnosis.Rollout) {
+func forecast(s *cluster.Snapshot, step v1alpha1.Step) []fault.Rollout {
+	if step.Action == v1alpha1.ActionCreateFIPSConfig {
+		return fault.RolloutsWithFIPS(s, step.Pools)
+	}
+	return fault.RolloutsWithout(s, step.Config, step.Pools)
+}
+
+func (p *Plan) costPools(rollouts []fault.Rollout) {
 	for _, r := range rollouts {
 		if len(r.Nodes) == 0 {
 			continue

@@ -1,0 +1,106 @@
+// Package change says what applying MachineConfigs would do to a cluster: the faults that they would bring,
+// and the pools that would roll. It is pure.
+package change
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// Preview is what applying some MachineConfigs would do.
+type Preview struct {
+	// Findings are the faults that the configs would bring. They have no actions.
+	Findings []v1alpha1.Finding `json:"findings"`
+	// Rollouts are the pools that would get a new target.
+	Rollouts []fault.Rollout `json:"rollouts"`
+	// Unjudged says what could not be judged, because data was absent or redacted.
+	Unjudged []string `json:"unjudged,omitempty"`
+}
+
+// proposal is some new or changed configs, and the pools as they are without them.
+type proposal struct {
+	configs  []*cluster.Config
+	before   []*fault.Pool
+	unjudged sets.Set[string]
+}
+
+// Check says what applying new or changed MachineConfigs would do, together with the pools that come with them.
+func Check(s *cluster.Snapshot, configs []*cluster.Config, pools []*cluster.Pool) Preview {
+	proposed := &proposal{configs: configs, before: fault.Pools(s, mco.Assign(s)), unjudged: sets.New[string]()}
+	changed := withProposal(s, configs, pools)
+	after := fault.Pools(changed, mco.Assign(changed))
+	preview := Preview{Findings: []v1alpha1.Finding{}, Rollouts: []fault.Rollout{}}
+	for _, p := range after {
+		if old := proposed.predecessor(p.Name); !slices.Equal(old.Sources, p.Sources) {
+			preview.add(p, old, proposed.faultsIn(p, old))
+		}
+	}
+	for _, c := range configs {
+		if f := unselected(c, after); f != nil {
+			preview.Findings = append(preview.Findings, f.Finding(v1alpha1.Subject{Kind: fault.SubjectConfig, Name: c.Name}, ""))
+		}
+	}
+	slices.SortStableFunc(preview.Findings, fault.WorstFirst)
+	preview.Unjudged = sets.List(proposed.unjudged)
+	return preview
+}
+
+// withProposal starts a new custom pool from the worker pool's state, since its nodes come from there.
+// It passes over a pool that exists: that manifest is often a mere patch.
+func withProposal(s *cluster.Snapshot, proposed []*cluster.Config, pools []*cluster.Pool) *cluster.Snapshot {
+	changed := *s
+	changed.Configs, changed.Pools = map[string]*cluster.Config{}, maps.Clone(s.Pools)
+	maps.Copy(changed.Configs, s.Configs)
+	for _, c := range proposed {
+		changed.Configs[c.Name] = c
+	}
+	for _, p := range pools {
+		custom := s.Pools[p.Name] == nil && p.Name != mco.MasterPool && p.Name != mco.ArbiterPool
+		used := slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return mco.Selects(p, c.Labels) })
+		if worker := s.Pools[mco.WorkerPool]; worker != nil && custom && used {
+			added := *p
+			added.Target, added.Completed = worker.Target, worker.Completed
+			changed.Pools[p.Name] = &added
+		}
+	}
+	return &changed
+}
+
+// predecessor returns the pool of a name or, for one that is new, the worker pool.
+func (pr *proposal) predecessor(name string) *fault.Pool {
+	index := func(name string) int {
+		return slices.IndexFunc(pr.before, func(p *fault.Pool) bool { return p.Name == name })
+	}
+	if i := index(name); i >= 0 {
+		return pr.before[i]
+	}
+	return pr.before[index(mco.WorkerPool)]
+}
+
+func (pr *proposal) cannotJudge(what string, args ...any) {
+	pr.unjudged.Insert(fmt.Sprintf(what, args...))
+}
+
+func (preview *Preview) add(p, old *fault.Pool, faults []*fault.Fault) {
+	for _, f := range faults {
+		preview.Findings = append(preview.Findings, f.Finding(v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: p.Name}, p.Name))
+	}
+	if next := mco.Merge(p.Sources, p.Release); len(faults) == 0 && !sameRender(mco.Merge(old.Sources, p.Release), next) {
+		preview.Rollouts = append(preview.Rollouts, fault.Rollout{
+			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...), To: next,
+		})
+	}
+}
+
+// sameRender compares two predictions. Unlike mco.Equivalent it passes over what is hidden in both.
+func sameRender(a, b *cluster.Config) bool {
+	return a.FIPS == b.FIPS && a.OSImageURL == b.OSImageURL && mco.SameOS(a, b) && slices.Equal(a.Entries, b.Entries)
+}

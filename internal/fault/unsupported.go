@@ -1,0 +1,55 @@
+package fault
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
+)
+
+// Unsupported is the fault of changes that the MCO refuses, or nil if there are none.
+func (p *Pool) Unsupported(refused []mco.Change) *Fault {
+	if len(refused) == 0 {
+		return nil
+	}
+	// A clue that leads to a new config is better than one that may only be a difference in spelling.
+	refused = pick.Prefer(refused, func(change mco.Change) bool {
+		return slices.ContainsFunc(p.Sources, func(c *cluster.Config) bool { return p.IsNew(c) && c.Declares(change.Entry) })
+	})
+	f := found(v1alpha1.CauseUnsupportedChange, "The pool's next config %s, which the MCO cannot do on a running node.",
+		text.List(slices.Compact(pick.Names(refused, describeChange))))
+	suspects := p.Suspects(func(c *cluster.Config) bool {
+		return slices.ContainsFunc(refused, func(change mco.Change) bool {
+			own, has := c.Entry(change.Kind, change.Key)
+			return has && own.Appends == change.Appends && (own.Content != cluster.NoContent || change.Kind != cluster.KindUser || own.Key != "core")
+		})
+	})
+	if len(suspects) == 0 && refused[0].Removed {
+		return f.blame(p.Departed()...).advise("Put back what was removed. It can only be dropped by replacing the machines.")
+	}
+	return f.blame(p.Culprits(suspects)...).advise("Take the change back. If it is wanted, replace the machines: it is applied only at installation.")
+}
+
+var sectionNames = map[cluster.EntryKind]string{
+	cluster.KindDirectory: "directory", cluster.KindLink: "link", cluster.KindDisk: "disk", cluster.KindFilesystem: "filesystem",
+	cluster.KindRaid: "RAID array", cluster.KindGroup: "group", cluster.KindUser: "user", cluster.KindFile: "file",
+}
+
+func describeChange(change mco.Change) string {
+	key := mco.Sanitize(change.Key, MaxPath)
+	switch {
+	case change.Appends:
+		return "appends to " + key
+	case change.Kind == cluster.KindCredential:
+		return "sets a password"
+	case change.Kind == cluster.KindKernelArgument:
+		return "changes Ignition's own kernelArguments"
+	case change.Removed:
+		return "removes " + sectionNames[change.Kind] + " " + key
+	default:
+		return "sets up " + sectionNames[change.Kind] + " " + key
+	}
+}
