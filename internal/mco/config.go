@@ -12,12 +12,21 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/ignition"
 )
 
 // ReadConfig digests a MachineConfig. It never fails: what cannot be parsed is recorded as the digest's Problem.
 // It needs the object's managed fields to tell who owns it.
 func ReadConfig(config *mcfgv1.MachineConfig) *cluster.Config {
-	c := &cluster.Config{
+	c := readAllButIgnition(config)
+	if raw := config.Spec.Config.Raw; ignition.Present(raw) {
+		digestStoredIgnition(c, raw)
+	}
+	return c
+}
+
+func readAllButIgnition(config *mcfgv1.MachineConfig) *cluster.Config {
+	return &cluster.Config{
 		Name:              config.Name,
 		UID:               config.UID,
 		ResourceVersion:   config.ResourceVersion,
@@ -36,8 +45,6 @@ func ReadConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 		OSImageURL:        config.Spec.OSImageURL,
 		ExtensionsImage:   config.Spec.BaseOSExtensionsContainerImage,
 	}
-	digestIgnition(c, config.Spec.Config.Raw)
-	return c
 }
 
 func isRendered(config *mcfgv1.MachineConfig) bool {

@@ -10,19 +10,18 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
-	"github.com/vincent-petithory/dataurl"
-	"k8s.io/utils/ptr"
 
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/ignition"
 )
 
 // entriesOf lists what an Ignition section declares, sorted, with a hash in place of any contents.
-func entriesOf(ignition *ign3.Config, redacted bool) []cluster.Entry {
+func entriesOf(section *ign3.Config, redacted bool) []cluster.Entry {
 	var entries []cluster.Entry
-	for _, file := range ignition.Storage.Files {
+	for _, file := range section.Storage.Files {
 		entries = append(entries, fileEntry(file, redacted))
 	}
-	for _, unit := range ignition.Systemd.Units {
+	for _, unit := range section.Systemd.Units {
 		entries = append(entries, cluster.Entry{
 			Kind: cluster.KindUnit, Key: UnitDirectory + unit.Name, Content: hashText(unit.Contents, redacted),
 			Enabled: switchOf(unit.Enabled), Masked: switchOf(unit.Mask),
@@ -33,21 +32,21 @@ func entriesOf(ignition *ign3.Config, redacted bool) []cluster.Entry {
 			})
 		}
 	}
-	storage := &ignition.Storage
+	storage := &section.Storage
 	entries = appendWhole(entries, cluster.KindDirectory, storage.Directories)
 	entries = appendWhole(entries, cluster.KindLink, storage.Links)
 	entries = appendWhole(entries, cluster.KindDisk, storage.Disks)
 	entries = appendWhole(entries, cluster.KindFilesystem, storage.Filesystems)
 	entries = appendWhole(entries, cluster.KindRaid, storage.Raid)
 	entries = appendWhole(entries, cluster.KindLUKS, storage.Luks)
-	entries = appendWhole(entries, cluster.KindGroup, ignition.Passwd.Groups)
-	for _, user := range ignition.Passwd.Users {
+	entries = appendWhole(entries, cluster.KindGroup, section.Passwd.Groups)
+	for _, user := range section.Passwd.Users {
 		entries = appendUser(entries, user)
 	}
-	for _, argument := range ignition.KernelArguments.ShouldExist {
+	for _, argument := range section.KernelArguments.ShouldExist {
 		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(true)})
 	}
-	for _, argument := range ignition.KernelArguments.ShouldNotExist {
+	for _, argument := range section.KernelArguments.ShouldNotExist {
 		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(false)})
 	}
 	// The copy drops the spare capacity, which hundreds of digests would otherwise hold on to.
@@ -78,14 +77,14 @@ func fileEntry(file ign3.File, redacted bool) cluster.Entry {
 
 // unitText decodes a file in the unit directory, so that it can be compared with a unit or drop-in at its path.
 func unitText(file ign3.File) *string {
-	if !strings.HasPrefix(file.Path, UnitDirectory) || file.Contents.Source == nil || ptr.Deref(file.Contents.Compression, "") != "" {
+	if !strings.HasPrefix(file.Path, UnitDirectory) || file.Contents.Source == nil || ignition.Compressed(file) {
 		return nil
 	}
-	url, err := dataurl.DecodeString(*file.Contents.Source)
+	text, err := ignition.Source(file)
 	if err != nil {
 		return nil
 	}
-	return new(string(url.Data))
+	return new(string(text))
 }
 
 // appendWhole adds entries that only ever matter as a whole, under the keys that Ignition merges them by.

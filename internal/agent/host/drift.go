@@ -21,7 +21,7 @@ type change struct {
 
 // plan compares the disk with a config. It returns what has drifted, and how
 // many paths it compared.
-func (h *Host) plan(config ignition) (changes []change, checked int, err error) {
+func (h *Host) plan(config validated) (changes []change, checked int, err error) {
 	wants, err := config.wants()
 	if err != nil {
 		return nil, 0, err

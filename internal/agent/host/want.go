@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+
+	"mcremediation.io/operator/internal/ignition"
 )
 
 const (
@@ -67,7 +69,7 @@ func (w want) agreesWith(other want) bool {
 }
 
 // wants lists the files, units and drop-ins of a config.
-func (c ignition) wants() ([]want, error) {
+func (c validated) wants() ([]want, error) {
 	var wants []want
 	for _, file := range c.files {
 		if leftAlone(path.Clean(file.Path)) {
@@ -106,16 +108,14 @@ func wantFile(file ign3.File) (want, error) {
 	if len(file.Append) > 0 {
 		return want{}, errors.New("the daemon does not support append")
 	}
+	if ignition.HasBadMode(file) {
+		return want{}, fmt.Errorf("the daemon accepts no file for mode %#o", *file.Mode)
+	}
 	if file.Mode != nil {
-		// The daemon compares the number with Go's file mode, which keeps
-		// setuid, setgid and sticky in other bits: no file ever matches.
-		if *file.Mode < 0 || *file.Mode > int(fs.ModePerm) {
-			return want{}, fmt.Errorf("the daemon accepts no file for mode %#o", *file.Mode)
-		}
 		w.mode = fs.FileMode(*file.Mode)
 	}
 	var err error
-	w.contents, w.compressed, err = decodeContents(file.Contents)
+	w.contents, w.compressed, err = decodeContents(file)
 	return w, err
 }
 

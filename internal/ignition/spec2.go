@@ -1,4 +1,4 @@
-package mco
+package ignition
 
 import (
 	"cmp"
@@ -11,21 +11,20 @@ import (
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
 )
 
-// decodeSpec2 reads a spec 2 section, and translates as much of it to spec 3 as a digest needs.
-func decodeSpec2(raw []byte) (ign3.Config, error) {
+// readSpec2 translates as much of a spec 2 section as the digest and the agent need.
+func readSpec2(raw []byte) (Section, error) {
 	var old ign2.Config
 	err := withoutValue(json.Unmarshal(raw, &old))
-	ignition := ign3.Config{
+	config := ign3.Config{
 		Ignition: ign3.Ignition{Version: old.Ignition.Version},
 		Passwd:   translatePasswd(old.Passwd),
 		Storage:  translateStorage(old.Storage),
 		Systemd:  ign3.Systemd{Units: translateUnits(old.Systemd.Units)},
 	}
-	return ignition, cmp.Or(err, untranslatable(&old))
+	return Section{Config: config, Spec2: true, unconvertible: unconvertible(&old)}, err
 }
 
-// untranslatable returns what the MCO refuses when it converts spec 2 to spec 3.
-func untranslatable(old *ign2.Config) error {
+func unconvertible(old *ign2.Config) error {
 	if len(old.Networkd.Units) > 0 {
 		return errors.New("the networkd section cannot be converted to Ignition spec 3")
 	}
@@ -121,21 +120,31 @@ func translateNode(old ign2.Node) ign3.Node {
 	return node
 }
 
-// translateUnits keeps the last entry for each unit, with the drop-ins of all.
 func translateUnits(old []ign2.Unit) []ign3.Unit {
 	var units []ign3.Unit
+	for _, u := range old {
+		unit := ign3.Unit{Name: u.Name, Contents: nilIfZero(u.Contents), Enabled: cmp.Or(u.Enabled, nilIfZero(u.Enable)), Mask: nilIfZero(u.Mask)}
+		for _, d := range u.Dropins {
+			unit.Dropins = append(unit.Dropins, ign3.Dropin{Name: d.Name, Contents: nilIfZero(d.Contents)})
+		}
+		units = append(units, unit)
+	}
+	return units
+}
+
+// mergeUnits keeps the last entry for each unit, with the drop-ins of all.
+func mergeUnits(listed []ign3.Unit) []ign3.Unit {
+	var units []ign3.Unit
 	index := map[string]int{}
-	for _, u := range slices.Backward(old) {
+	for _, u := range slices.Backward(listed) {
 		if _, seen := index[u.Name]; !seen {
 			index[u.Name] = len(units)
-			units = append(units, ign3.Unit{
-				Name: u.Name, Contents: nilIfZero(u.Contents), Enabled: cmp.Or(u.Enabled, nilIfZero(u.Enable)), Mask: nilIfZero(u.Mask),
-			})
+			units = append(units, ign3.Unit{Name: u.Name, Contents: u.Contents, Enabled: u.Enabled, Mask: u.Mask})
 		}
 		unit := &units[index[u.Name]]
 		for _, d := range u.Dropins {
 			if !slices.ContainsFunc(unit.Dropins, func(kept ign3.Dropin) bool { return kept.Name == d.Name }) {
-				unit.Dropins = append(unit.Dropins, ign3.Dropin{Name: d.Name, Contents: nilIfZero(d.Contents)})
+				unit.Dropins = append(unit.Dropins, d)
 			}
 		}
 	}
