@@ -4,6 +4,8 @@ package monitoring
 import (
 	"fmt"
 	"strings"
+
+	"mcremediation.io/operator/internal/fault"
 )
 
 // Alert is one alerting rule.
@@ -12,9 +14,6 @@ type Alert struct {
 	// Summary and Description say .Labels, not $labels, which Grafana's provisioning would take for a variable.
 	Summary, Description string
 }
-
-// configCauses are the faults in a pool's config. Any other cause but two is a node's.
-const configCauses = "FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"
 
 // bridged is a gauge's series or, while no leader exports any, those that it had just before. A change of leader
 // takes up to 330 seconds. The Prometheus of OpenShift 4.6 and 4.7 has no last_over_time.
@@ -29,7 +28,7 @@ func incidents(selector string) string {
 
 // Alerts returns the rules. An incident matches only the most specific of them, so that it pages once.
 func Alerts() []Alert {
-	const others = `cause!="ControlPlaneDrift"`
+	others := notRaising(fault.AlertControlPlaneDrift)
 	var (
 		failed = incidents(`mcremediation_last_repair_failed{`+others+`}`) + "\nor\n" +
 			incidents(`mcremediation_open_repair_info{`+others+`,reason=~"AttemptsExhausted|Reverted|LeftCordoned"}`)
@@ -38,13 +37,13 @@ func Alerts() []Alert {
 		butSpecific = "\nunless\n" + approval + butFailed
 	)
 	return []Alert{{
-		Name: "MCRemediationNodeStuck", Severity: "warning", For: "15m",
-		Expr:        incidents(`mcremediation_findings{cause!~"`+configCauses+`|ControlPlaneDrift|Recovering"}`) + butSpecific,
+		Name: string(fault.AlertNodeStuck), Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{`+raisingByDefault(fault.AlertNodeStuck)+`}`) + butSpecific,
 		Summary:     "Nodes of pool {{ .Labels.pool }} are stuck: {{ .Labels.cause }}.",
 		Description: "The Machine Config Operator cannot finish with nodes of pool {{ .Labels.pool }}. The cause is {{ .Labels.cause }}. Run: oc mcr diagnose",
 	}, {
-		Name: "MCRemediationPoolCannotRender", Severity: "warning", For: "15m",
-		Expr:        incidents(`mcremediation_findings{cause=~"`+configCauses+`"}`) + butSpecific,
+		Name: string(fault.AlertPoolCannotRender), Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{`+raising(fault.AlertPoolCannotRender)+`}`) + butSpecific,
 		Summary:     "Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.",
 		Description: "Pool {{ .Labels.pool }} cannot render a config that its nodes can apply. The cause is {{ .Labels.cause }}. To see the culprit, run: oc mcr diagnose",
 	}, {
@@ -58,8 +57,8 @@ func Alerts() []Alert {
 		Summary:     "A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} needs a person.",
 		Description: "The repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} has failed, was undone by something else, or is out of attempts. Run: oc mcr status",
 	}, {
-		Name: "MCRemediationControlPlaneDrift", Severity: "critical", For: "1m",
-		Expr:        incidents(`mcremediation_findings{cause="ControlPlaneDrift"}`),
+		Name: string(fault.AlertControlPlaneDrift), Severity: "critical", For: "1m",
+		Expr:        incidents(`mcremediation_findings{` + raising(fault.AlertControlPlaneDrift) + `}`),
 		Summary:     "The ControlPlaneMachineSet's template differs from the masters.",
 		Description: "The cause is {{ .Labels.cause }}: masters are being replaced that nobody meant to replace, or the set has been left on hold. Run: oc mcr diagnose",
 	}, {

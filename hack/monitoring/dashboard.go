@@ -9,6 +9,8 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/stat"
 	"github.com/grafana/grafana-foundation-sdk/go/table"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+
+	"mcremediation.io/operator/internal/fault"
 )
 
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
@@ -25,7 +27,7 @@ func Dashboard() (dashboard.Dashboard, error) {
 		WithVariable(variable("job", "Job", "mcremediation_diagnoses_total")).
 		WithVariable(variable("instance", "Instance", `mcremediation_diagnoses_total{job=~"$job"}`)).
 		WithPanel(count("Stuck nodes", "Nodes that have a finding, or that their pool's has hit.",
-			`count(max by (node) (mcremediation_node_finding_start_time_seconds{SCOPE,cause!="Recovering"}))`)).
+			`count(max by (node) (mcremediation_node_finding_start_time_seconds{SCOPE,`+notRaising(fault.NoAlert)+`}))`)).
 		WithPanel(count("Awaiting approval", "Repairs that start once a person approves them.", repairsIn("AwaitingApproval"))).
 		WithPanel(count("In progress", "Repairs that are being carried out or checked.", repairsIn("Running|Verifying"))).
 		WithPanel(count("Need a person", "Findings for which there is no safe action.", repairsIn("NeedsHuman"))).

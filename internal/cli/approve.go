@@ -113,7 +113,7 @@ func newChoiceCommand(a *app, c choice) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&picked.pool, "pool", "", "All the repairs of this pool")
 	cmd.Flags().StringVar(&picked.cause, "cause", "", "All the repairs of this cause")
-	causes := strings.Fields(strings.Trim(fmt.Sprint(fault.Causes), "[]"))
+	causes := fault.CauseNames()
 	utilruntime.Must(cmd.RegisterFlagCompletionFunc("cause", cobra.FixedCompletions(causes, cobra.ShellCompDirectiveNoFileComp)))
 	confirm.addFlag(cmd)
 	return cmd

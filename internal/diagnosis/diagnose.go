@@ -59,7 +59,7 @@ func first(findings ...*Finding) *Finding {
 	if len(findings) == 0 {
 		return nil
 	}
-	return slices.MinFunc(findings, func(a, b *Finding) int { return fault.Rank(a.Cause) - fault.Rank(b.Cause) })
+	return slices.MinFunc(findings, func(a, b *Finding) int { return fault.Describe(a.Cause).Rank - fault.Describe(b.Cause).Rank })
 }
 
 // guard withholds the plan for a pool that must be left alone.

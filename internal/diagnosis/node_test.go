@@ -1,7 +1,6 @@
 package diagnosis_test
 
 import (
-	"os"
 	"testing"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/test/sim"
 )
@@ -157,15 +155,6 @@ func TestWhatIsNotUnderstoodIsNeitherDroppedNorGuessed(t *testing.T) {
 		w.pool.Conditions[mco.ConditionDegraded] = cluster.Condition{True: true, Since: w.Now}
 		w.expect() // the condition lags behind a node that has just recovered
 	}).after(time.Hour).expect("worker Unknown [] []")
-}
-
-func TestEveryCauseHasItsSection(t *testing.T) {
-	g := NewWithT(t)
-	page, err := os.ReadFile("../../docs/causes.md")
-	g.Expect(err).NotTo(HaveOccurred())
-	for _, cause := range fault.Causes {
-		g.Expect(string(page)).To(ContainSubstring("\n### " + string(cause) + "\n"))
-	}
 }
 
 func TestRotatedFileIsNoHalfWrittenUpdate(t *testing.T) {

@@ -3,27 +3,90 @@ package fault
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
-// Causes lists every cause. Where several fit one subject, the first wins.
-var Causes = []v1alpha1.Cause{
-	v1alpha1.CauseFIPSDropped, v1alpha1.CauseFIPSAdded, v1alpha1.CauseUnsupportedChange, v1alpha1.CausePathConflict,
-	v1alpha1.CauseInvalidConfig, v1alpha1.CauseApplyFailed, v1alpha1.CauseRenderedConfigMissing, v1alpha1.CauseStaleTarget,
-	v1alpha1.CauseFileDrift, v1alpha1.CauseOSImageMismatch, v1alpha1.CauseControlPlaneDrift, v1alpha1.CauseDrainBlocked,
-	v1alpha1.CauseOSUpdateFailed, v1alpha1.CauseKernelArgumentsMissing, v1alpha1.CauseBootstrapMismatch,
-	v1alpha1.CausePoolOverlap, v1alpha1.CauseStalled, v1alpha1.CauseRecovering, v1alpha1.CauseUnknown,
+// Cause is a row of the table of causes.
+type Cause struct {
+	Name  v1alpha1.Cause
+	Scope Scope
+	// Rank decides between causes that fit one subject, and orders a report. The lowest comes first, and no two are equal.
+	Rank int
+	// Alert fires for a finding of the cause, unless an alert about its repair does.
+	Alert Alert
 }
 
-// Rank orders findings for a reader: as Causes does, except that what mends itself comes last.
-func Rank(cause v1alpha1.Cause) int {
-	if cause == v1alpha1.CauseRecovering {
-		return len(Causes)
-	}
-	return slices.Index(Causes, cause)
+// Scope is where a cause lies.
+type Scope string
+
+// The scopes.
+const (
+	// ScopeConfig is a pool's config: one finding on the pool, which lists the nodes that it has hit.
+	ScopeConfig Scope = "Config"
+	// ScopeNode is one node or its host.
+	ScopeNode Scope = "Node"
+	// ScopeControlPlane is the ControlPlaneMachineSet.
+	ScopeControlPlane Scope = "ControlPlane"
+	// ScopeNodeOrPool is a state that either can be in.
+	ScopeNodeOrPool Scope = "NodeOrPool"
+)
+
+// Alert is the name of an alerting rule.
+type Alert string
+
+// The alerts that findings raise.
+const (
+	NoAlert                Alert = ""
+	AlertPoolCannotRender  Alert = "MCRemediationPoolCannotRender"
+	AlertNodeStuck         Alert = "MCRemediationNodeStuck"
+	AlertControlPlaneDrift Alert = "MCRemediationControlPlaneDrift"
+)
+
+// causes is in the order of the API and of docs/causes.md. What mends itself ranks last.
+var causes = []Cause{
+	{v1alpha1.CauseFIPSDropped, ScopeConfig, 10, AlertPoolCannotRender},
+	{v1alpha1.CauseFIPSAdded, ScopeConfig, 20, AlertPoolCannotRender},
+	{v1alpha1.CauseUnsupportedChange, ScopeConfig, 30, AlertPoolCannotRender},
+	{v1alpha1.CausePathConflict, ScopeConfig, 40, AlertPoolCannotRender},
+	{v1alpha1.CauseInvalidConfig, ScopeConfig, 50, AlertPoolCannotRender},
+	{v1alpha1.CauseApplyFailed, ScopeConfig, 60, AlertPoolCannotRender},
+	{v1alpha1.CauseRenderedConfigMissing, ScopeNode, 70, AlertNodeStuck},
+	{v1alpha1.CauseStaleTarget, ScopeNode, 80, AlertNodeStuck},
+	{v1alpha1.CauseFileDrift, ScopeNode, 90, AlertNodeStuck},
+	{v1alpha1.CauseOSImageMismatch, ScopeNode, 100, AlertNodeStuck},
+	{v1alpha1.CauseControlPlaneDrift, ScopeControlPlane, 110, AlertControlPlaneDrift},
+	{v1alpha1.CauseDrainBlocked, ScopeNode, 120, AlertNodeStuck},
+	{v1alpha1.CauseOSUpdateFailed, ScopeNode, 130, AlertNodeStuck},
+	{v1alpha1.CauseKernelArgumentsMissing, ScopeNode, 140, AlertNodeStuck},
+	{v1alpha1.CauseBootstrapMismatch, ScopeNode, 150, AlertNodeStuck},
+	{v1alpha1.CausePoolOverlap, ScopeNode, 160, AlertNodeStuck},
+	{v1alpha1.CauseStalled, ScopeNodeOrPool, 170, AlertNodeStuck},
+	{v1alpha1.CauseRecovering, ScopeNodeOrPool, 190, NoAlert},
+	{v1alpha1.CauseUnknown, ScopeNodeOrPool, 180, AlertNodeStuck},
 }
+
+// Causes returns the table of causes.
+func Causes() []Cause { return slices.Clone(causes) }
+
+// CauseNames returns the names of the causes, in the table's order.
+func CauseNames() []string { return pick.Names(causes, Cause.String) }
+
+// Describe returns a cause's row. One that has none is the dangerous case: it ranks first, and alerts.
+func Describe(name v1alpha1.Cause) Cause {
+	if i := slices.IndexFunc(causes, func(c Cause) bool { return c.Name == name }); i >= 0 {
+		return causes[i]
+	}
+	return Cause{Name: name, Scope: ScopeNodeOrPool, Alert: AlertNodeStuck}
+}
+
+func (c Cause) String() string { return string(c.Name) }
+
+// Page is the cause's section of the docs, from the root of the repository.
+func (c Cause) Page() string { return "docs/causes.md#" + strings.ToLower(string(c.Name)) }
 
 // WorstFirst orders findings for a reader: by cause, and then with the masters first.
 func WorstFirst(a, b v1alpha1.Finding) int {
@@ -34,7 +97,7 @@ func WorstFirst(a, b v1alpha1.Finding) int {
 		return 1
 	}
 	if a.Cause != b.Cause {
-		return Rank(a.Cause) - Rank(b.Cause)
+		return Describe(a.Cause).Rank - Describe(b.Cause).Rank
 	}
 	return cmp.Or(masters(&a)-masters(&b), cmp.Compare(a.Pool, b.Pool),
 		cmp.Compare(a.Subject.Kind, b.Subject.Kind), cmp.Compare(a.Subject.Name, b.Subject.Name))

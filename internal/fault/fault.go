@@ -4,7 +4,6 @@ package fault
 
 import (
 	"fmt"
-	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/text"
@@ -33,7 +32,7 @@ func (f *Fault) Finding(subject v1alpha1.Subject, pool string) v1alpha1.Finding 
 func Finish(f v1alpha1.Finding) v1alpha1.Finding {
 	f.Nodes, f.Culprits = append([]string{}, f.Nodes...), append([]string{}, f.Culprits...)
 	f.Actions = append([]v1alpha1.Action{}, f.Actions...)
-	f.Advice = text.Sentences(f.Advice, "See docs/causes.md#"+strings.ToLower(string(f.Cause)))
+	f.Advice = text.Sentences(f.Advice, "See "+Describe(f.Cause).Page())
 	return f
 }
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/fault"
 )
 
 // inTemplate is the In of a difference in the set's template.
@@ -46,7 +46,7 @@ func (d *Directory) Check() (*Report, error) {
 func (r *Report) find(subject v1alpha1.Subject, pool string, cause v1alpha1.Cause, culprits []string, summary, advice string) {
 	r.Findings = append(r.Findings, diagnosis.Finding{Finding: v1alpha1.Finding{
 		Subject: subject, Pool: pool, Cause: cause, Summary: summary, Culprits: append([]string{}, culprits...),
-		Nodes: []string{}, Actions: []v1alpha1.Action{}, Advice: advice + " See docs/causes.md#" + strings.ToLower(string(cause)),
+		Nodes: []string{}, Actions: []v1alpha1.Action{}, Advice: advice + " See " + fault.Describe(cause).Page(),
 	}})
 }
 
