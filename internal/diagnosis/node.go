@@ -10,20 +10,9 @@ import (
 
 // nodeFinding returns the fault on a node's own host, or nil. With a faulty target, nothing may send the node there.
 func (p *pool) nodeFinding(n *cluster.Node, faultyTarget bool) *Finding {
-	if n.ReportedBy != "" {
-		p.cannotJudge("The nodes of pool %s: only the pool's message about them is there.", p.Name)
-		return p.byReasonAlone(n).withhold("the Node object is missing")
-	}
-	if p.Target.Name == "" && n.Failed() {
-		return p.byReasonAlone(n).withhold("the pool has no target")
-	}
-	f := p.missingConfig(n)
-	switch {
-	case f != nil:
-	case n.Failed():
-		f = p.failure(n, p.reason(n.Reason))
-	default:
-		return p.silentTrouble(n)
+	f := nodeRules.evaluate(p.input(n))
+	if f == nil {
+		return nil
 	}
 	return p.guardNode(p.unlessStalled(f, n), n, faultyTarget)
 }
@@ -38,34 +27,6 @@ func (p *pool) unlessStalled(f *Finding, n *cluster.Node) *Finding {
 }
 
 const daemonLogAdvice = "Read the log of the node's machine-config-daemon pod. It can hold secrets, so take care in sharing it."
-
-// failure explains a node that is Degraded or Unreconcilable.
-func (p *pool) failure(n *cluster.Node, r mco.Reason) *Finding {
-	switch {
-	case r.Kind == mco.ReasonDrain || r.Kind == mco.ReasonUncordon:
-		return p.drainFailure(n, r)
-	case r.Kind == mco.ReasonBootstrap:
-		return bootstrapMismatch()
-	case r.Kind != mco.ReasonUnknown && (n.Rebooting || n.DrainOutstanding()) && n.DesiredConfig == p.Target.Name:
-		if f := p.slowDrain(n); f != nil {
-			return f
-		}
-		return recovering("The daemon has got past its error, and is updating the node.")
-	case r.Kind.Validation():
-		return p.failedValidation(n, r)
-	case p.wantsAbandoned(n):
-		return p.staleDesired(n, r)
-	case r.Kind == mco.ReasonOSUpdate || r.Kind == mco.ReasonOSUnwell:
-		return p.osFailure(n, r)
-	case r.Kind == mco.ReasonConfigMissing:
-		return p.reportedMissing(n, r)
-	case r.Kind == mco.ReasonFIPS && r.Config == n.DesiredConfig:
-		return byReason(r, n.Reason).advise("The node's kernel disagrees with its configs about FIPS. Replace the machine.")
-	case r.Kind.Refusal() || r.Kind == mco.ReasonApply:
-		return p.retargeted(n, r)
-	}
-	return byReason(mco.Reason{}, n.Reason).advise(daemonLogAdvice)
-}
 
 func recovering(summary string) *Finding {
 	return found(v1alpha1.CauseRecovering, "%s It keeps its old state and reason until it is Done.", summary)

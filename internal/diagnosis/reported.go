@@ -98,7 +98,7 @@ func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 	}
 	p := &pool{Pool: fault.NoPool(v.Snapshot), view: v}
 	if !n.Failed() {
-		return p.silentTrouble(n)
+		return silentRules.evaluate(p.input(n))
 	}
 	return p.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
 }

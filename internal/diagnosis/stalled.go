@@ -67,26 +67,6 @@ func (p *pool) stalled(n *cluster.Node) bool {
 
 func updating(n *cluster.Node) bool { return n.UpdatePending() || n.State == cluster.StateWorking }
 
-// silentTrouble finds what is wrong with a node that reports no error.
-func (p *pool) silentTrouble(n *cluster.Node) *Finding {
-	holdsUpPool := p.Target.Name != p.Completed.Name && !p.Paused && n.CurrentConfig != ""
-	switch {
-	case !n.Ready && (updating(n) || holdsUpPool) && p.older(n.ReadySince, rebootLimit):
-		return found(v1alpha1.CauseStalled, "The node has been NotReady for over %s, in the middle of its pool's update.", rebootLimitText).
-			advise("Look at its console, and at the journal of the kubelet and CRI-O.").began(n.ReadySince)
-	case !updating(n):
-		return nil
-	}
-	if f := p.slowDrain(n); f != nil {
-		return f
-	}
-	if !p.stalled(n) {
-		return nil
-	}
-	return found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", n.DesiredConfig, progressLimitText).
-		advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
-}
-
 // poolTrouble finds what is wrong with a pool whose config is sound. explained says that its nodes have findings.
 func (p *pool) poolTrouble(explained bool) *Finding {
 	behind := pick.Where(p.Members, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
