@@ -36,7 +36,7 @@ func (v *view) controlPlaneFindings() []Finding {
 // From 4.21 that leaves out the boot image, and the set's own verdict shows whether an earlier release does too.
 func Drift(s *cluster.Snapshot) *cluster.Drift {
 	set, release := s.ControlPlane, mco.ParseRelease(s.Version)
-	if release.AtLeast(21) || set.Verdict == cluster.VerdictUpdated || !release.Known() && set.Verdict != cluster.VerdictOutdated {
+	if release.Has(mco.IgnoresMastersBootImage) || set.Verdict == cluster.VerdictUpdated || !release.Known() && set.Verdict != cluster.VerdictOutdated {
 		return &set.DriftBesideImage
 	}
 	return &set.Drift

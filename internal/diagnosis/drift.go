@@ -88,7 +88,7 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	switch {
 	case unproven && (!readable(p.Configs[onDisk]) || !readable(p.Configs[n.DesiredConfig])):
 		return f.withhold("without the configs' files, drift cannot be told from a clash or a half-written update")
-	case p.Release.Before(6), r.Path == "" && !p.Release.Known():
+	case p.Release.Lacks(mco.NamesMismatchedFile), r.Path == "" && !p.Release.Known():
 		return f.withhold("releases before 4.6 are not supported")
 	}
 	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk}}
@@ -111,7 +111,7 @@ func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
 	switch {
 	case !p.Release.Known():
 		return f.withhold("a forced update redoes the rebase only from 4.14, and the release is not known. " + byHand)
-	case p.Release.Before(14):
+	case p.Release.Lacks(mco.ForceRebases):
 		return f.withhold("before 4.14 a forced update does not redo the rebase. " + byHand)
 	}
 	f.Steps = p.force(n)

@@ -59,7 +59,7 @@ func (p *pool) reportedMissing(n *cluster.Node, r mco.Reason) *Finding {
 		return recovering("The config that the node could not find exists again.")
 	case r.Config == p.Target.Name && p.Live && !p.renderDegraded():
 		return recovering("The pool's target has been deleted, and the MCO re-creates it.")
-	case r.Config != p.Target.Name && p.Complete() && (p.Release.AtLeast(14) || !n.Cordoned):
+	case r.Config != p.Target.Name && p.Complete() && (p.Release.Has(mco.ForgetsPendingConfig) || !n.Cordoned):
 		return recovering("The node no longer needs the config that it could not find.")
 	}
 	return byReason(r, n.Reason).

@@ -67,7 +67,7 @@ func (p *pool) faultInSources(r mco.Reason, message string) *Finding {
 }
 
 func (p *pool) conflictIfRefused(next *cluster.Config) *Finding {
-	if p.Release.Before(13) {
+	if p.Release.Lacks(mco.RefusesPathConflicts) {
 		return nil
 	}
 	return findingOf(p.Conflict(mco.Conflicts(next, p.Release)))

@@ -45,7 +45,7 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 	// The reason outlives the update that it calls for, so the agent checks it against the disk.
 	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config
 	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
-	if p.Release.Before(6) {
+	if p.Release.Lacks(mco.ForcefileUpdates) {
 		return f.withhold("before 4.6 a forcefile only hides the difference")
 	}
 	return f

@@ -35,7 +35,7 @@ func (p *pool) unsupportedInTarget() *Finding {
 
 func (p *pool) refusedInTarget(from *cluster.Config) []mco.Change {
 	refused := mco.Unsupported(from, p.TargetConfig, p.Release)
-	if p.Release.AtLeast(20) {
+	if p.Release.Has(mco.WaivesStorageCheck) {
 		// These would not have been rendered unless the administrator had waived the check.
 		refused = slices.DeleteFunc(refused, func(c mco.Change) bool {
 			return c.Kind == cluster.KindDisk || c.Kind == cluster.KindFilesystem || c.Kind == cluster.KindRaid
@@ -75,7 +75,7 @@ func (p *pool) extensionsInTarget() *Finding {
 
 // modesInTarget passes over a mode that a node has been forced past, until one fails on it.
 func (p *pool) modesInTarget() *Finding {
-	if p.TargetConfig == nil || p.Release.AtLeast(11) {
+	if p.TargetConfig == nil || p.Release.Has(mco.NeverRendersBadModes) {
 		return nil
 	}
 	return p.quarantine(findingOf(p.BadModes(pick.Where(mco.BadModes(p.TargetConfig), func(path string) bool {
@@ -101,8 +101,7 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 	case r.Kind == mco.ReasonUnsupported:
 		if current := p.Configs[n.CurrentConfig]; current != nil && p.TargetConfig != nil {
 			// The node has refused something, so an unknown release may be the one that refuses the most.
-			strictest := mco.Release{Major: 4, Minor: 12}
-			if f := findingOf(p.Unsupported(mco.Unsupported(current, p.TargetConfig, cmp.Or(p.Release, strictest)))); f != nil {
+			if f := findingOf(p.Unsupported(mco.Unsupported(current, p.TargetConfig, cmp.Or(p.Release, mco.StrictestRelease())))); f != nil {
 				return p.quarantine(f)
 			}
 		}

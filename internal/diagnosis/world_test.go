@@ -19,6 +19,12 @@ import (
 	"mcremediation.io/operator/test/sim/render"
 )
 
+// What differs by release in the world, and that the diagnosis tells from the objects alone.
+const (
+	controllerDrains mco.Behaviour = 11
+	checksRenders    mco.Behaviour = 16
+)
+
 // world is a live cluster with one pool of three workers. The simulation's rules render it, not ours.
 type world struct {
 	*WithT
@@ -33,7 +39,7 @@ type world struct {
 
 func newWorld(t *testing.T, version string, installed ...*mcfgv1.MachineConfig) *world {
 	w := &world{
-		WithT: NewWithT(t), rules: &render.Rules{Legacy: mco.ParseRelease(version).Before(13)}, sources: map[string]*mcfgv1.MachineConfig{}, image: sim.Image(0),
+		WithT: NewWithT(t), rules: &render.Rules{Legacy: mco.ParseRelease(version).Lacks(mco.RefusesPathConflicts)}, sources: map[string]*mcfgv1.MachineConfig{}, image: sim.Image(0),
 		Snapshot: &cluster.Snapshot{
 			Now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), Live: true, Version: version,
 			Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
@@ -75,7 +81,7 @@ func (w *world) apply(configs ...*mcfgv1.MachineConfig) *world {
 	}
 	sources := slices.Collect(maps.Values(w.sources))
 	rendered, err := w.rules.Render("worker", sources, w.image)
-	if err == nil && mco.ParseRelease(w.Version).AtLeast(16) && w.target != nil {
+	if err == nil && mco.ParseRelease(w.Version).Has(checksRenders) && w.target != nil {
 		err = w.rules.CheckRender(w.target, rendered, sources)
 	}
 	if err != nil {
@@ -121,7 +127,7 @@ func (w *world) pick() *world {
 
 func (w *world) drain() *world {
 	w.pick()
-	if w.node.Cordoned = true; mco.ParseRelease(w.Version).AtLeast(11) {
+	if w.node.Cordoned = true; mco.ParseRelease(w.Version).Has(controllerDrains) {
 		w.node.DesiredDrain, w.node.LastAppliedDrain = mco.DrainRequest(w.node.DesiredConfig), mco.DrainRequest(w.node.DesiredConfig)
 	}
 	return w

@@ -18,7 +18,7 @@ func Assign(s *cluster.Snapshot) Membership {
 		overlaps: map[string][]string{},
 	}
 	pools := s.SortedPools()
-	masterWins := !ClusterRelease(s).Before(14)
+	masterWins := !ClusterRelease(s).Lacks(MasterBeatsCustomPool)
 	for _, node := range s.SortedNodes() {
 		if isWindows(node) {
 			continue

@@ -18,7 +18,7 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 		if source.KernelType == KernelRealtime || source.KernelType == Kernel64kPages {
 			merged.KernelType = source.KernelType
 		}
-		if source.Generated || !release.Before(12) {
+		if source.Generated || !release.Lacks(OverridesOSImage) {
 			merged.OSImageURL = cmp.Or(source.OSImageURL, merged.OSImageURL)
 		}
 		merged.KernelArguments = append(merged.KernelArguments, source.KernelArguments...)
@@ -34,7 +34,7 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 // mergeOrder is by name. From 4.15 the worker configs go first, so that a custom pool's own override them.
 func mergeOrder(sources []*cluster.Config, release Release) []*cluster.Config {
 	rank := func(c *cluster.Config) int {
-		if !release.Before(15) && c.Labels[RoleLabel] == WorkerPool {
+		if !release.Lacks(MergesWorkerConfigsFirst) && c.Labels[RoleLabel] == WorkerPool {
 			return 0
 		}
 		return 1

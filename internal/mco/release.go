@@ -15,8 +15,6 @@ type Release struct {
 	OKD                 bool
 }
 
-// newestKnownMinor is the last release whose MCO the rules here were checked against.
-const newestKnownMinor = 22
 
 // ParseRelease reads a version such as 4.14.3 or 4.10.0-0.okd-2022-07-09-073606. Anything else is unknown.
 func ParseRelease(version string) Release {
@@ -41,32 +39,9 @@ func ParseRelease(version string) Release {
 // Known reports whether the release is known.
 func (r Release) Known() bool { return r.Major != 0 }
 
-// Before reports whether the release is known to be older than 4.minor.
-func (r Release) Before(minor int) bool { return r.Major == 4 && r.Minor < minor }
 
-// AtLeast reports whether the release is known to be 4.minor or newer.
-func (r Release) AtLeast(minor int) bool { return r.Known() && !r.Before(minor) }
 
-// DropsFIPSAfterRealtime reports whether the release stops merging the FIPS flag at the first realtime config.
-// The fix reached the 4.10 branch on 2022-07-19. Which patch release first had it is not known, so this errs late.
-func (r Release) DropsFIPSAfterRealtime() bool {
-	return r.AtLeast(6) && r.Before(10) || r.AtLeast(10) && r.Before(11) && r.Patch < 26
-}
 
-// newestIgnition is empty for a release that is unknown, or newer than this program.
-func (r Release) newestIgnition() string {
-	switch {
-	case r.Before(7):
-		return "3.1"
-	case r.Before(13):
-		return "3.2"
-	case r.Before(19):
-		return "3.4"
-	case r.Before(newestKnownMinor + 1):
-		return "3.5"
-	}
-	return ""
-}
 
 // ReadVersion returns the release that the cluster runs or is moving to.
 func ReadVersion(version *configv1.ClusterVersion) string {

@@ -22,7 +22,7 @@ func Conflicts(c *cluster.Config, release Release) []string {
 		// Until Ignition began to refuse it, writing the same text twice did no harm.
 		twice := entry.Content > cluster.UnknownContent && entry.Masked != cluster.On &&
 			SameEntry(file, cluster.Entry{Kind: cluster.KindFile, Key: entry.Key, Content: entry.Content, Owner: file.Owner})
-		if !twice || !release.Before(13) {
+		if !twice || !release.Lacks(RefusesPathConflicts) {
 			paths = append(paths, entry.Key)
 		}
 	}
@@ -58,7 +58,7 @@ func Unsupported(from, to *cluster.Config, release Release) []Change {
 	// These are refused even where the old config has them too.
 	usersChange := slices.ContainsFunc(changes, func(c Change) bool { return c.Kind == cluster.KindUser || c.Kind == cluster.KindCredential })
 	for _, entry := range to.Entries {
-		badFile := entry.Kind == cluster.KindFile && (entry.Appends || entry.Key == ForceFile && !release.Before(12))
+		badFile := entry.Kind == cluster.KindFile && (entry.Appends || entry.Key == ForceFile && !release.Lacks(RefusesForcefileInConfig))
 		badUser := entry.Kind == cluster.KindUser && usersChange && (entry.Key != coreUser || entry.Content != cluster.NoContent)
 		if badFile || badUser {
 			refused = append(refused, Change{Entry: entry})
@@ -74,9 +74,9 @@ func fixedAtInstall(change Change, to *cluster.Config, release Release) bool {
 	case cluster.KindLink:
 		return len(to.EntriesOf(cluster.KindLink)) > 0
 	case cluster.KindUser:
-		return change.Removed && change.Key == coreUser && release.Before(14)
+		return change.Removed && change.Key == coreUser && release.Lacks(RemovesCoreUser)
 	case cluster.KindCredential:
-		return !change.Removed && change.Key == coreUser+"/password" && release.Before(13)
+		return !change.Removed && change.Key == coreUser+"/password" && release.Lacks(ChangesPassword)
 	default:
 		return false
 	}
@@ -89,7 +89,7 @@ func Problem(c *cluster.Config, release Release, newestIgnition string) string {
 		newestIgnition = release.newestIgnition()
 	}
 	kernels := []string{"", KernelDefault, KernelRealtime}
-	if !release.Before(15) {
+	if !release.Lacks(Ships64kKernel) {
 		kernels = append(kernels, Kernel64kPages)
 	}
 	switch {
@@ -116,7 +116,7 @@ func spec3Minor(version string) int {
 // UnknownExtensions returns the config's extensions that no release up to this one has shipped.
 // OKD takes any package as an extension, and a release that is newer than this program may ship more.
 func UnknownExtensions(c *cluster.Config, release Release) []string {
-	if release.OKD || !release.Before(newestKnownMinor+1) {
+	if release.OKD || !release.checked() {
 		return nil
 	}
 	shipped := []string{"usbguard", "kernel-devel", "sandboxed-containers", "kerberos", "wasm", "ipsec", "sysstat", "two-node-ha"}
