@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/text"
 )
@@ -49,7 +50,7 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 			report := diagnosis.Diagnose(snapshot)
 			result := diagnosisOutput{Findings: []findingOutput{}, Unjudged: report.Unjudged, Warnings: warnings}
 			for _, f := range report.Findings {
-				result.Findings = append(result.Findings, findingOutput{Finding: f, Commands: commandsFor(&f)})
+				result.Findings = append(result.Findings, findingOutput{Finding: f, Commands: action.Commands(f.Steps)})
 			}
 			err = output.print(a.Out, result, func() string {
 				nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(snapshot.Pools), "pool"), text.Count(len(snapshot.Nodes), "node"))

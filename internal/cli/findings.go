@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/text"
@@ -82,9 +83,9 @@ func (a *app) describeGroup(g *group) string {
 	}
 	field(&out, "Repair", strings.Trim(strings.ReplaceAll(fmt.Sprint(g.Actions), " ", ", then "), "[]"))
 	field(&out, "Advice", g.Advice)
-	commands := commandsFor(g.Finding)
+	commands := action.Commands(g.Steps)
 	if len(commands) > 0 && g.Subject.Kind == v1alpha1.SubjectNode && len(g.nodes) > 1 {
-		commands = append([]string{"# for " + quote(g.Subject.Name) + "; do the others one at a time"}, commands...)
+		commands = append([]string{"# for " + text.ShellQuote(g.Subject.Name) + "; do the others one at a time"}, commands...)
 	}
 	label := "By hand:"
 	for _, command := range commands {

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/lease"
 )
 
@@ -58,7 +58,7 @@ func leftConfigs(ctx context.Context, api client.Reader) (found []leftover, err 
 		c := mco.ReadConfig(&mcfgv1.MachineConfig{ObjectMeta: configs[i].ObjectMeta})
 		name := "machineconfig/" + c.Name
 		switch {
-		case execute.Quarantined(c):
+		case action.Quarantined(c):
 			found = append(found, leftover{name, "In quarantine. Delete it, or correct it and run: oc mcr undo " + name})
 		case c.QuarantinedLabels != nil:
 			found = append(found, leftover{name, "Its quarantine was reverted. Remove the record with: oc mcr undo " + name})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/repair/execute"
 )
@@ -49,9 +49,8 @@ with your credentials, and needs no operator.`,
 }
 
 func undoableStep(r *v1alpha1.MCRepair) *v1alpha1.Step {
-	undoable := []v1alpha1.Action{v1alpha1.ActionQuarantineConfig, v1alpha1.ActionHoldControlPlane, v1alpha1.ActionSyncControlPlaneTemplate}
 	for i, step := range r.Status.Steps {
-		if step.AppliedAt != nil && r.Status.UndoneAt == nil && slices.Contains(undoable, step.Action) {
+		if action.Undoable(step) && r.Status.UndoneAt == nil {
 			return &r.Status.Steps[i].Step
 		}
 	}
@@ -59,11 +58,7 @@ func undoableStep(r *v1alpha1.MCRepair) *v1alpha1.Step {
 }
 
 func (a *app) confirmUndo(ctx context.Context, step v1alpha1.Step, confirm confirmation) error {
-	if step.Action == v1alpha1.ActionQuarantineConfig {
-		a.warn(step.Config + " goes back into its pools. Unless it has been corrected, they get stuck again; if it has, they roll.")
-	} else {
-		a.warn("the set gets its template and strategy back. Every master that differs from that template will be replaced.")
-	}
+	a.warn(action.Of(step.Action).UndoWarning(step))
 	return confirm.ask(ctx, a, "Undo it?")
 }
 

@@ -75,3 +75,9 @@ func (n *Node) Serving() bool { return n.Ready && !n.Impaired && !n.Cordoned }
 // DrainOutstanding reports whether a drain or an uncordon has been requested and not yet carried out.
 // Until it is, the daemon ignores everything else.
 func (n *Node) DrainOutstanding() bool { return n.DesiredDrain != n.LastAppliedDrain }
+
+// SilentSinceReady reports whether the daemon is known to have written nothing since the node last became Ready.
+// Its state and reason may then be from an earlier boot.
+func (n *Node) SilentSinceReady() bool {
+	return !n.Reported.IsZero() && n.Reported.Before(n.ReadySince)
+}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/repair/policy"
 )
 
@@ -37,10 +37,9 @@ func (p *pass) prune() {
 	}
 }
 
-// stillMatters reports whether a finished repair counts as an attempt, or has a quarantine or a hold that stands.
+// stillMatters reports whether a finished repair counts as an attempt, or has left something that stands.
 func (p *pass) stillMatters(r *v1alpha1.MCRepair) bool {
 	return policy.CountsAsAttempt(r, p.Now) || slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool {
-		return step.Action == v1alpha1.ActionQuarantineConfig && execute.Quarantined(p.Configs[step.Config]) ||
-			step.Action == v1alpha1.ActionHoldControlPlane && p.ControlPlane != nil && p.ControlPlane.Held
+		return action.Of(step.Action).Stands(p.Snapshot, step.Step)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/repair/execute"
@@ -110,7 +111,7 @@ func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun
 
 func (p *pass) holdLease(ctx context.Context, r *v1alpha1.MCRepair, step v1alpha1.Step) error {
 	node := p.Nodes[step.Node]
-	if node == nil || !r.Status.Plan.Disruptive && !plan.Disruptive(step, node) {
+	if node == nil || !r.Status.Plan.Disruptive && action.Of(step.Action).Cost(p.Snapshot, step).Harmless {
 		return nil
 	}
 	if err := p.Keeper.Hold(ctx, node, p.Now); err != nil {

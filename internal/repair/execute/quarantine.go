@@ -12,28 +12,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 )
 
 // quarantineConfig takes a MachineConfig out of its pools, by moving its selecting labels into an annotation.
 type quarantineConfig struct{ client client.Client }
 
-// Quarantined reports whether our quarantine of the config stands: none of the labels that it took is back.
-func Quarantined(config *cluster.Config) bool {
-	if config == nil || len(config.QuarantinedLabels) == 0 {
-		return false
-	}
-	for key, value := range config.QuarantinedLabels {
-		if present, ok := config.Labels[key]; ok && present == value {
-			return false
-		}
-	}
-	return true
-}
-
 func (quarantineConfig) Begun(_ context.Context, req Request) (bool, error) {
 	config := req.Snapshot.Configs[req.Config]
-	return Quarantined(config) || config == nil && len(stillMerging(req)) > 0, nil
+	return action.Quarantined(config) || config == nil && len(stillMerging(req)) > 0, nil
 }
 
 // stillMerging returns those of the step's pools whose target was rendered with the config.
@@ -50,7 +38,7 @@ func (a quarantineConfig) Apply(ctx context.Context, req Request) error {
 		// If it was deleted after it had lost its labels, the MCO took no notice of that either.
 		return a.touch(ctx, stillMerging(req), req.ID)
 	}
-	if !Quarantined(config) {
+	if !action.Quarantined(config) {
 		if err := a.removeLabels(ctx, config, req.Labels); err != nil {
 			return err
 		}

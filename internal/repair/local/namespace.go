@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/agent"
 )
 
@@ -35,9 +36,7 @@ func InstalledImage(ctx context.Context, c client.Reader) string {
 	return ""
 }
 
-func usesAgent(step v1alpha1.Step) bool {
-	return step.Node != "" && step.Action != v1alpha1.ActionRetargetNode
-}
+func usesAgent(step v1alpha1.Step) bool { return action.Of(step.Action).Task != "" }
 
 // prepare gives the agent a namespace of its own, as oc debug does, if any plan may need it.
 func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {

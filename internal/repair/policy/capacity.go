@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 )
@@ -27,7 +28,7 @@ func (j *Judge) hasRoom(c Case) Decision {
 	case j.leasedByOthers(node.Name):
 		held := j.Leases[node.Name]
 		return wait(v1alpha1.ReasonNodeLeased, "%s holds the node's Lease.", mco.Sanitize(held.Holder, maxHolder)).until(held.Expires)
-	case node.Reported.Before(node.ReadySince) && !node.Reported.IsZero() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && forces(c):
+	case node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && action.Forces(c.Plan.Steps):
 		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(bootAllowance))
 	case !c.Plan.Disruptive:
 		if len(j.others(c, func(r *v1alpha1.MCRepair) bool { return !disruptive(r) })) >= maxQuietRepairs {
@@ -42,10 +43,6 @@ const maxHolder = 100
 
 // bootAllowance is how long a daemon has after a reboot to replace its old reason, before that can cause another reboot.
 const bootAllowance = time.Minute
-
-func forces(c Case) bool {
-	return slices.ContainsFunc(c.Plan.Steps, func(step v1alpha1.Step) bool { return step.Action == v1alpha1.ActionForceReapply })
-}
 
 func (j *Judge) leasedByOthers(node string) bool {
 	held, exists := j.Leases[node]

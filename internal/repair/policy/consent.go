@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -76,10 +77,10 @@ func (j *Judge) permitted(c Case) Decision {
 	}
 	for _, step := range c.Plan.Steps {
 		for _, p := range j.policies(c) {
-			switch {
+			switch instead := action.Of(step.Action).Instead; {
 			case p.Permission(step.Action) != v1alpha1.PermissionNever:
-			case step.Action == v1alpha1.ActionRestoreRenderedConfig:
-				return handOver(v1alpha1.ReasonActionNotAllowed, "The operator may not create a config with contents. Run: oc mcr repair --beside-operator node/%s", step.Node)
+			case instead != nil:
+				return handOver(v1alpha1.ReasonActionNotAllowed, "%s", instead(step))
 			default:
 				return handOver(v1alpha1.ReasonActionNotAllowed, "Policy %s never allows %s. oc mcr diagnose shows the repair by hand.", p.Name, step.Action)
 			}
@@ -125,8 +126,7 @@ func (j *Judge) calm(c Case) Decision {
 }
 
 func (j *Judge) graceOver(c Case) Decision {
-	// A hold is a race against the set's operator.
-	if c.Plan.Steps[0].Action == v1alpha1.ActionHoldControlPlane {
+	if isStopgap(c.Plan.Steps[0]) {
 		return Decision{}
 	}
 	grace := j.Coverage[c.Finding.Pool].GracePeriod

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/repair/plan"
 	"mcremediation.io/operator/internal/text"
@@ -23,8 +24,8 @@ func (j *Judge) Plan(f *diagnosis.Finding) *plan.Plan {
 	case !covered || len(steps) == 0:
 	case len(f.Escalation) > 0 && j.triedInVain(f) && !slices.ContainsFunc(f.Escalation, never):
 		return plan.Make(j.Snapshot, f.Escalation, nil)
-	case steps[0].Action == v1alpha1.ActionHoldControlPlane && len(steps) > 1:
-		// A hold must not wait for an approval that only the sync needs.
+	case isStopgap(steps[0]) && len(steps) > 1:
+		// A stopgap must not wait for an approval that only the next step needs.
 		if claim.Permission(steps[0].Action) == v1alpha1.PermissionAutomatic || never(steps[1]) {
 			steps = steps[:1]
 		}
@@ -35,6 +36,8 @@ func (j *Judge) Plan(f *diagnosis.Finding) *plan.Plan {
 	}
 	return plan.Make(j.Snapshot, steps, followUps)
 }
+
+func isStopgap(step v1alpha1.Step) bool { return action.Of(step.Action).Stopgap != nil }
 
 // triedInVain reports whether the subject's last repair took the gentle steps, and they did not help.
 func (j *Judge) triedInVain(f *diagnosis.Finding) bool {
@@ -53,8 +56,8 @@ func (j *Judge) triedInVain(f *diagnosis.Finding) bool {
 func (j *Judge) attempts(f *diagnosis.Finding) []*v1alpha1.MCRepair {
 	var attempts []*v1alpha1.MCRepair
 	for _, r := range j.history[f.Subject] {
-		onlyHeld := r.Status.Phase == v1alpha1.PhaseSucceeded && len(r.Status.Steps) == 1 && r.Status.Steps[0].Action == v1alpha1.ActionHoldControlPlane
-		if r.Status.Finding.Cause == f.Cause && r.Status.Phase.Finished() && CountsAsAttempt(r, j.Now) && !onlyHeld {
+		onlyStopgap := r.Status.Phase == v1alpha1.PhaseSucceeded && len(r.Status.Steps) == 1 && isStopgap(r.Status.Steps[0].Step)
+		if r.Status.Finding.Cause == f.Cause && r.Status.Phase.Finished() && CountsAsAttempt(r, j.Now) && !onlyStopgap {
 			attempts = append(attempts, r)
 		}
 	}

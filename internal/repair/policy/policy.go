@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 )
 
 // DefaultHistoryLimit is how many finished repairs are kept where no policy says.
@@ -73,26 +75,23 @@ func selector(given *metav1.LabelSelector) (labels.Selector, error) {
 }
 
 func permissions(given v1alpha1.ActionPermissions) map[v1alpha1.Action]v1alpha1.Permission {
-	const automatic, approve = v1alpha1.PermissionAutomatic, v1alpha1.PermissionApprove
-	return map[v1alpha1.Action]v1alpha1.Permission{
-		v1alpha1.ActionCreateFIPSConfig:         cmp.Or(given.CreateFIPSConfig, automatic),
-		v1alpha1.ActionRetargetNode:             cmp.Or(given.RetargetNode, automatic),
-		v1alpha1.ActionRestoreFiles:             cmp.Or(given.RestoreFiles, approve),
-		v1alpha1.ActionForceReapply:             cmp.Or(given.ForceReapply, approve),
-		v1alpha1.ActionQuarantineConfig:         cmp.Or(given.QuarantineConfig, approve),
-		v1alpha1.ActionHoldControlPlane:         cmp.Or(given.HoldControlPlane, approve),
-		v1alpha1.ActionSyncControlPlaneTemplate: cmp.Or(given.SyncControlPlaneTemplate, approve),
+	permissions := map[v1alpha1.Action]v1alpha1.Permission{}
+	for _, definition := range action.All() {
+		permissions[definition.Name] = definition.Permission(given)
 	}
+	return permissions
 }
 
 // Permission is the setting for an action. One that the policy has no field for is Never.
-func (p *Policy) Permission(action v1alpha1.Action) v1alpha1.Permission {
-	return cmp.Or(p.Permissions[action], v1alpha1.PermissionNever)
+func (p *Policy) Permission(name v1alpha1.Action) v1alpha1.Permission {
+	return cmp.Or(p.Permissions[name], v1alpha1.PermissionNever)
 }
 
 func (p *Policy) checkPermissions() error {
-	if p.Permission(v1alpha1.ActionSyncControlPlaneTemplate) == v1alpha1.PermissionAutomatic {
-		return errors.New("actions.syncControlPlaneTemplate: must be Approve or Never")
+	for _, definition := range action.All() {
+		if name := string(definition.Name); definition.NeverAutomatic && p.Permission(definition.Name) == v1alpha1.PermissionAutomatic {
+			return fmt.Errorf("actions.%s: must be Approve or Never", strings.ToLower(name[:1])+name[1:])
+		}
 	}
 	return nil
 }

@@ -1,0 +1,103 @@
+package action
+
+import (
+	"fmt"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+// Cost is what a step would disrupt. The zero value is disruptive.
+type Cost struct {
+	// Harmless is true if the step can start no drain and no reboot.
+	Harmless bool
+	// Text says which nodes drain or reboot, which pools roll, and any change of release or OS image.
+	Text string
+	// Rolls are the pools that would get a target which their nodes do not run.
+	Rolls []string
+	// RolledBack are the nodes that have completed a config which the step takes away.
+	RolledBack []string
+}
+
+var unknownCost = Cost{Text: "Its cost is not known, so expect a drain and a reboot."}
+
+// onNode gives the cost of a step whose node is in the snapshot.
+func onNode(cost func(*cluster.Snapshot, v1alpha1.Step, *cluster.Node) Cost) func(*cluster.Snapshot, v1alpha1.Step) Cost {
+	return func(s *cluster.Snapshot, step v1alpha1.Step) Cost {
+		if node := s.Nodes[step.Node]; node != nil {
+			return cost(s, step, node)
+		}
+		return unknownCost
+	}
+}
+
+func reboots(s *cluster.Snapshot, node *cluster.Node) string {
+	if mco.SingleNode(s) {
+		return "reboots the single node " + node.Name
+	}
+	return "drains and reboots " + node.Name
+}
+
+// costOfUpdate is for a step that lets the MCO go on to a config.
+func costOfUpdate(s *cluster.Snapshot, node *cluster.Node, next string) Cost {
+	return Cost{Text: text.Sentences(
+		fmt.Sprintf("The update to %s then goes ahead, which as a rule %s.", next, reboots(s, node)),
+		releaseChange(s.Configs[node.CurrentConfig], s.Configs[next]))}
+}
+
+// costOfRestoring is for a step that gives a node back what it needs of the step's config.
+func costOfRestoring(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
+	if node.DesiredConfig != step.Config {
+		return costOfUpdate(s, node, node.DesiredConfig)
+	}
+	// A node that has booted into its pending config only waits to be marked Done, but it is in the middle of an update.
+	return Cost{Harmless: !node.UpdatePending(), Text: "No drain and no reboot."}
+}
+
+func costOfRollouts(rollouts []fault.Rollout) Cost {
+	var c Cost
+	for _, r := range rollouts {
+		if len(r.Nodes) > 0 {
+			c.Rolls, c.RolledBack = append(c.Rolls, r.Pool), append(c.RolledBack, r.RolledBack...)
+			c.Text = text.Sentences(c.Text, describeRollout(r))
+		}
+	}
+	if len(c.Rolls) == 0 {
+		return Cost{Harmless: true, Text: "The nodes already run what will be rendered, so no pool rolls."}
+	}
+	return c
+}
+
+func describeRollout(r fault.Rollout) string {
+	when, back := "then", ""
+	if r.Paused {
+		when = "once it is unpaused"
+	}
+	if len(r.RolledBack) > 0 {
+		back = fmt.Sprintf("That rolls %s back.", text.Count(len(r.RolledBack), "node"))
+	}
+	return text.Sentences(
+		fmt.Sprintf("Pool %s rolls %s: the MCO drains and reboots %s (%s).", r.Pool, when, text.Count(len(r.Nodes), "node"), text.List(r.Nodes)),
+		back, releaseChange(r.From, r.To))
+}
+
+func releaseChange(from, to *cluster.Config) string {
+	if from == nil || to == nil {
+		return ""
+	}
+	var changes []string
+	if from.Release != to.Release && from.Release != "" && to.Release != "" {
+		changes = append(changes, fmt.Sprintf("the release from %s to %s", from.Release, to.Release))
+	}
+	if from.OSImageURL != to.OSImageURL && to.OSImageURL != "" {
+		const maxImage = 300
+		changes = append(changes, "the OS image to "+mco.Sanitize(to.OSImageURL, maxImage))
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return "It changes " + text.List(changes) + "."
+}

@@ -1,0 +1,49 @@
+package action
+
+import (
+	"cmp"
+	"fmt"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+var forceReapply = Definition{
+	Name:    v1alpha1.ActionForceReapply,
+	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.ForceReapply },
+
+	Describe: func(step v1alpha1.Step) string {
+		return fmt.Sprintf("Force the MCO to apply %s, without validating the disk first.", step.Config)
+	},
+	ByHand: func(step v1alpha1.Step) []string {
+		return []string{fmt.Sprintf("oc debug %s -- chroot /host touch %s  # drains and reboots the node", nodeArgument(step), mco.ForceFile)}
+	},
+
+	Cost: onNode(func(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
+		return Cost{Text: text.Sentences("This "+reboots(s, node)+".", releaseChange(s.Configs[node.CurrentConfig], s.Configs[step.Config]))}
+	}),
+	Before: func(s Scene) string { return cmp.Or(s.againstReapplying(), ignoresForcefile(s.Node)) },
+	During: func(node *cluster.Node) string {
+		if mco.WouldSkipDrain(node, node.DesiredConfig) {
+			return "The node has been uncordoned, and would be rebooted without a drain."
+		}
+		return ""
+	},
+	// A daemon that has written nothing since the reboot may not have started yet.
+	ShowsAtOnce: func(step v1alpha1.Step, node *cluster.Node) bool {
+		return node.BootID != step.BootID && !node.SilentSinceReady() && needsNoOtherConfig(step, node)
+	},
+
+	Task:   agent.ForceReapply,
+	Forces: true,
+}
+
+func ignoresForcefile(node *cluster.Node) string {
+	if node.State == cluster.StateUnreconcilable {
+		return "the daemon does not take a forcefile while the node is Unreconcilable"
+	}
+	return ""
+}

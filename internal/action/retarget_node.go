@@ -1,0 +1,38 @@
+package action
+
+import (
+	"cmp"
+	"fmt"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+var retargetNode = Definition{
+	Name:    v1alpha1.ActionRetargetNode,
+	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.RetargetNode },
+	Default: v1alpha1.PermissionAutomatic,
+
+	Describe: func(step v1alpha1.Step) string {
+		return fmt.Sprintf("Set the desiredConfig of %s to %s.", step.Node, step.Config)
+	},
+	ByHand: func(step v1alpha1.Step) []string {
+		return []string{fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))}
+	},
+
+	Cost: onNode(costOfRetargeting),
+	Before: func(s Scene) string {
+		return cmp.Or(s.againstAnyStep(), s.againstTarget(), s.againstMovingTo(s.Target))
+	},
+	ShowsAtOnce: func(_ v1alpha1.Step, node *cluster.Node) bool { return !node.UpdatePending() },
+}
+
+// costOfRetargeting is disruptive even where no reboot is expected: the daemon decides that, from its disk.
+func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
+	if step.Config == node.CurrentConfig && !mco.ClusterRelease(s).Before(7) {
+		return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
+	}
+	return costOfUpdate(s, node, step.Config)
+}
