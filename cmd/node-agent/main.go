@@ -22,8 +22,6 @@ const (
 	exitSucceeded = 0
 	exitFailed    = 1
 	exitUsage     = 2
-
-	usage = "Usage: node-agent restore-files|force-reapply|export-config --root=DIR --boot-id=ID [flags]"
 )
 
 type options struct {
@@ -67,14 +65,15 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags := flag.NewFlagSet("node-agent", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Usage = func() {
-		fmt.Fprintln(stderr, usage)
+		fmt.Fprintln(stderr, "Usage: node-agent TASK --root=DIR --boot-id=ID [flags]\nTasks:", agent.Tasks())
 		flags.PrintDefaults()
 	}
 	flags.StringVar(&opts.root, "root", "", "the host's root `directory` (required)")
 	flags.StringVar(&opts.terminationLog, "termination-log", "", "a `file` to write the result to, besides standard output")
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
-	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (restore-files, force-reapply)")
+	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (every task that changes the host)")
 	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply)")
+	flags.BoolVar(&opts.IfDrifted, "if-drifted", false, "refuse if no file differs from the config on the disk (force-reapply)")
 	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 
@@ -105,12 +104,12 @@ func perform(ctx context.Context, opts options) agent.Result {
 	}
 	defer h.Close()
 
-	switch opts.Task {
-	case agent.RestoreFiles:
-		return h.RestoreFiles(ctx, opts.Request)
-	case agent.ForceReapply:
-		return h.ForceReapply(ctx, opts.Request)
-	default:
-		return exportConfig(ctx, h, opts.Request)
-	}
+	return performers[opts.Task](h, ctx, opts.Request)
+}
+
+var performers = map[agent.Task]func(*host.Host, context.Context, agent.Request) agent.Result{
+	agent.RestoreFiles:  (*host.Host).RestoreFiles,
+	agent.ForceReapply:  (*host.Host).ForceReapply,
+	agent.WithdrawForce: (*host.Host).WithdrawForce,
+	agent.ExportConfig:  func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return exportConfig(ctx, h, r) },
 }

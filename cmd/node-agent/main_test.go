@@ -186,3 +186,11 @@ func TestBadArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryTaskIsPerformed(t *testing.T) {
+	for _, task := range agent.Tasks() {
+		if performers[task] == nil {
+			t.Errorf("%s has a row, and nothing that performs it", task)
+		}
+	}
+}

@@ -105,3 +105,10 @@ func TestParseResultRejectsOtherMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestUndeclaredTaskGetsAReadOnlyHostAndNoToken(t *testing.T) {
+	spec := agent.Pod("pod", "ns", "image", agent.Request{Task: "undeclared"}).Spec
+	if *spec.AutomountServiceAccountToken || !spec.Containers[0].VolumeMounts[0].ReadOnly {
+		t.Errorf("got %+v", spec)
+	}
+}

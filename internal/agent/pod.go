@@ -44,7 +44,7 @@ func Pod(name, namespace, image string, r Request) *corev1.Pod {
 		Spec: corev1.PodSpec{
 			NodeName:                     r.Node,
 			ServiceAccountName:           ServiceAccount,
-			AutomountServiceAccountToken: new(r.Task == ExportConfig),
+			AutomountServiceAccountToken: new(r.Task.Needs().Secret),
 			EnableServiceLinks:           new(false),
 			RestartPolicy:                corev1.RestartPolicyNever,
 			ActiveDeadlineSeconds:        new(int64(math.Ceil(deadline.Seconds()))),
@@ -81,7 +81,7 @@ func container(image string, r Request) corev1.Container {
 		VolumeMounts: []corev1.VolumeMount{{
 			Name:      hostVolume,
 			MountPath: HostMount,
-			ReadOnly:  r.Task == ExportConfig,
+			ReadOnly:  !r.Task.Needs().WritableHost,
 			// Otherwise the pod would pin the volumes that a drain unmounts.
 			MountPropagation: new(corev1.MountPropagationHostToContainer),
 		}},
@@ -96,13 +96,16 @@ func args(r Request) []string {
 		"--boot-id=" + r.BootID,
 		"--timeout=" + r.EffectiveTimeout().String(),
 	}
-	if r.Task != ExportConfig {
+	if r.Task.Needs().WritableHost {
 		args = append(args, "--step-id="+r.StepID)
 	}
 	if r.Config != "" {
 		args = append(args, "--config="+r.Config)
 	}
-	if r.Task == ExportConfig {
+	if r.IfDrifted {
+		args = append(args, "--if-drifted")
+	}
+	if r.Task.Needs().Secret {
 		args = append(args, "--secret="+r.Secret)
 	}
 	return args

@@ -10,18 +10,6 @@ import (
 	"time"
 )
 
-// Task is a job that the agent can do on a host. It is the agent's first argument.
-type Task string
-
-const (
-	// RestoreFiles rewrites every drifted file and unit from the config on the node's disk.
-	RestoreFiles Task = "restore-files"
-	// ForceReapply creates the daemon's forcefile and waits for the daemon to take it.
-	ForceReapply Task = "force-reapply"
-	// ExportConfig copies the config on the node's disk into an existing Secret.
-	ExportConfig Task = "export-config"
-)
-
 const (
 	// SecretKey is where ExportConfig puts the MachineConfig, as gzipped JSON.
 	SecretKey = "machineconfig.json.gz"
@@ -39,10 +27,12 @@ type Request struct {
 	BootID string
 	// StepID names the step's backup and its mark on the host, so it must never
 	// be used for another step. It is up to 200 letters, digits, '.', '_' and '-'.
-	// ExportConfig needs none.
+	// WithdrawForce is given that of the step which it withdraws.
 	StepID string
 	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply.
 	Config string
+	// IfDrifted has ForceReapply refuse a disk on which no file differs from its config.
+	IfDrifted bool
 	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
 	Secret string
 	// Timeout bounds the task, from the moment that the agent starts.
@@ -53,19 +43,20 @@ var stepIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 
 // Validate reports what keeps the agent from carrying out the request.
 func (r Request) Validate() error {
+	needs := r.Task.Needs()
 	switch {
-	case r.Task != RestoreFiles && r.Task != ForceReapply && r.Task != ExportConfig:
-		return fmt.Errorf("unknown task %q: want %s, %s or %s", r.Task, RestoreFiles, ForceReapply, ExportConfig)
+	case needs.Task == "":
+		return fmt.Errorf("unknown task %q: want one of %v", r.Task, Tasks())
 	case r.BootID == "":
 		return errors.New("--boot-id is required")
 	case r.Timeout < 0:
 		return errors.New("--timeout must not be negative")
-	case r.Task != ExportConfig && !stepIDPattern.MatchString(r.StepID):
+	case needs.WritableHost && !stepIDPattern.MatchString(r.StepID):
 		return errors.New("--step-id must be 1 to 200 letters, digits, '.', '_' or '-', and start with a letter or digit")
-	case r.Task != ForceReapply && r.Config == "":
+	case needs.Config && r.Config == "":
 		return errors.New("--config is required")
 	}
-	if namespace, name := r.SecretName(); r.Task == ExportConfig && (namespace == "" || name == "" || strings.Contains(name, "/")) {
+	if namespace, name := r.SecretName(); needs.Secret && (namespace == "" || name == "" || strings.Contains(name, "/")) {
 		return errors.New("--secret must be NAMESPACE/NAME")
 	}
 	return nil

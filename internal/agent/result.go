@@ -12,14 +12,16 @@ import (
 type Outcome string
 
 const (
-	// Done means that files were restored, the daemon took the forcefile, or the config was exported.
+	// Done means that files were restored, the daemon took the forcefile, it was withdrawn, or the config was exported.
 	Done Outcome = "Done"
-	// NothingToDo means that no file had drifted.
+	// NothingToDo means that no file had drifted, or that there was no forcefile to withdraw.
 	NothingToDo Outcome = "NothingToDo"
 	// WrongBoot means that the host has rebooted since the step was planned. Nothing was changed.
 	WrongBoot Outcome = "WrongBoot"
 	// WrongConfig means that the disk holds another config, named in Result.Config. Nothing was changed.
 	WrongConfig Outcome = "WrongConfig"
+	// NoConfig means that the daemon's copy of its config is not on the disk. Nothing was changed.
+	NoConfig Outcome = "NoConfig"
 	// NotTaken means that the daemon did not take the forcefile in time. Ours is gone again.
 	NotTaken Outcome = "NotTaken"
 	// Interrupted means that the agent was stopped before it finished. Our forcefile is gone again.
@@ -106,7 +108,7 @@ func ParseResult(message string) (Result, error) {
 		return Result{}, fmt.Errorf("reading the agent's result: %w", err)
 	}
 	switch r.Outcome {
-	case Done, NothingToDo, WrongBoot, WrongConfig, NotTaken, Interrupted, Failed:
+	case Done, NothingToDo, WrongBoot, WrongConfig, NoConfig, NotTaken, Interrupted, Failed:
 		return r, nil
 	default:
 		return Result{}, fmt.Errorf("the agent's result has the unknown outcome %q", shorten(string(r.Outcome), maxNameSize))

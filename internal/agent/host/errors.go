@@ -8,6 +8,8 @@ import (
 	"mcremediation.io/operator/internal/agent"
 )
 
+var errNoConfig = errors.New("the disk holds no config: " + currentConfigPath + " does not exist")
+
 type wrongBootError struct{ got, want string }
 
 func (e wrongBootError) Error() string {
@@ -29,6 +31,8 @@ func Failure(err error) agent.Result {
 		result.Outcome = agent.WrongBoot
 	case errors.As(err, &wrongConfig):
 		result.Outcome, result.Config = agent.WrongConfig, wrongConfig.got
+	case errors.Is(err, errNoConfig):
+		result.Outcome = agent.NoConfig
 	case errors.Is(err, context.Canceled):
 		result.Outcome = agent.Interrupted
 	}

@@ -177,3 +177,56 @@ func TestOneAgentAtATime(t *testing.T) {
 	n.must(os.Remove(n.path(forcefile)))
 	expectOutcome(t, <-result, agent.Done, "")
 }
+
+func TestForceOfAnEscalationNeedsADiskThatHasDrifted(t *testing.T) {
+	const current = "/etc/machine-config-daemon/currentconfig"
+	config := `{"metadata":{"name":"a"},"spec":{"config":{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/a","mode":420,"contents":{"source":"data:,a"}}]}}}}`
+	for name, tc := range map[string]struct {
+		disk    tree
+		outcome agent.Outcome
+		message string
+	}{
+		"sound":     {tree{current: "644 " + config, "/etc/a": "644 a"}, agent.Failed, "no file or unit differs"},
+		"drifted":   {tree{current: "644 " + config, "/etc/a": "644 b"}, agent.NotTaken, "removed"},
+		"no config": {tree{"/etc/a": "644 a"}, agent.NotTaken, "removed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newNode(t)
+			n.must(os.RemoveAll(n.path(current)))
+			n.plant(tc.disk)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			expectOutcome(t, n.ForceReapply(ctx, agent.Request{BootID: "boot-1", StepID: "step", IfDrifted: true}), tc.outcome, tc.message)
+			n.expectTree("/run", tree{})
+		})
+	}
+}
+
+func TestWithdrawForce(t *testing.T) {
+	for name, tc := range map[string]struct {
+		marked     bool
+		disk, left tree
+		want       agent.Outcome
+		// rerun is what the step's own agent reports if it runs afterwards.
+		rerun agent.Outcome
+	}{
+		"left by a kill":      {true, tree{forcefile: "600 mcremediation.io step killed\n"}, tree{}, agent.Done, agent.Interrupted},
+		"of an earlier step":  {false, tree{forcefile: "600 mcremediation.io step other\n"}, tree{}, agent.Done, agent.Interrupted},
+		"taken by the daemon": {true, nil, tree{}, agent.NothingToDo, agent.Done},
+		"never made":          {false, nil, tree{}, agent.NothingToDo, agent.Interrupted},
+		"somebody else's":     {false, tree{forcefile: "644 "}, tree{forcefile: "644 "}, agent.NothingToDo, agent.Interrupted},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newNode(t)
+			if tc.marked {
+				n.killedAfterMarking("killed")
+			}
+			n.plant(tc.disk)
+			expectOutcome(t, n.WithdrawForce(t.Context(), agent.Request{BootID: "boot-1", StepID: "killed"}), tc.want, "")
+			n.expectTree("/run", tc.left)
+			expectRepeated(t, n.forceUnanswered("boot-1", "killed"), tc.rerun)
+			n.expectTree("/run", tc.left)
+		})
+	}
+}

@@ -167,7 +167,7 @@ func TestRestoreChangesNothingWhenItCannotRestoreEverything(t *testing.T) {
 
 func TestRestoreRefusesAnotherBootOrConfig(t *testing.T) {
 	n := newNode(t)
-	expectOutcome(t, n.restore("step"), agent.Failed, "reading the config on the disk")
+	expectOutcome(t, n.restore("step"), agent.NoConfig, "does not exist")
 	n.setConfig(ignition("3.2.0", file("/etc/a", "a"), ""))
 	before := n.tree("/")
 

@@ -1,0 +1,52 @@
+package agent
+
+import "slices"
+
+// Task is a job that the agent can do on a host. It is the agent's first argument.
+type Task string
+
+const (
+	// RestoreFiles rewrites every drifted file and unit from the config on the node's disk.
+	RestoreFiles Task = "restore-files"
+	// ForceReapply creates the daemon's forcefile and waits for the daemon to take it.
+	ForceReapply Task = "force-reapply"
+	// WithdrawForce removes the forcefile that a ForceReapply may have left, as one that is killed does.
+	WithdrawForce Task = "withdraw-force"
+	// ExportConfig copies the config on the node's disk into an existing Secret.
+	ExportConfig Task = "export-config"
+)
+
+// Needs is what a task must be given. The zero value is a read-only host, and no right in the API.
+type Needs struct {
+	Task Task
+	// WritableHost comes with a step ID, under which the task records what it does.
+	WritableHost bool
+	// Config is the name of the config that the disk must hold.
+	Config bool
+	// Secret comes with a token. The operator's agents have none, so only the CLI starts such a task.
+	Secret bool
+}
+
+var tasks = []Needs{
+	{Task: RestoreFiles, WritableHost: true, Config: true},
+	{Task: ForceReapply, WritableHost: true},
+	{Task: WithdrawForce, WritableHost: true},
+	{Task: ExportConfig, Config: true, Secret: true},
+}
+
+// Tasks lists the tasks.
+func Tasks() []Task {
+	names := make([]Task, len(tasks))
+	for i := range tasks {
+		names[i] = tasks[i].Task
+	}
+	return names
+}
+
+// Needs returns the task's row, or the zero value for a task that has none.
+func (t Task) Needs() Needs {
+	if i := slices.IndexFunc(tasks, func(n Needs) bool { return n.Task == t }); i >= 0 {
+		return tasks[i]
+	}
+	return Needs{}
+}
