@@ -18,11 +18,11 @@ import (
 // Preview is what applying some MachineConfigs would do.
 type Preview struct {
 	// Findings are the faults that the configs would bring. They have no actions.
-	Findings []v1alpha1.Finding `json:"findings"`
+	Findings []v1alpha1.Finding
 	// Rollouts are the pools that would get a new target.
-	Rollouts []fault.Rollout `json:"rollouts"`
+	Rollouts []fault.Rollout
 	// Unjudged says what could not be judged, because data was absent or redacted.
-	Unjudged []string `json:"unjudged,omitempty"`
+	Unjudged []string
 }
 
 // proposal is some new or changed configs, and the pools as they are without them.

@@ -15,6 +15,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -219,10 +220,10 @@ func (a *app) completeRepairs(offer func(*v1alpha1.MCRepair) bool) cobra.Complet
 func (a *app) describePlan(title string, f *v1alpha1.Finding, plan *v1alpha1.Plan, state string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s\n", a.style.Bad(terminal.Printable(string(f.Cause))), a.style.Bold(terminal.Printable(title)))
-	field(&out, "Why", f.Summary)
+	report.Field(&out, "Why", f.Summary)
 	if plan != nil {
-		field(&out, "Plan", plan.Description)
+		report.Field(&out, "Plan", plan.Description)
 	}
-	field(&out, "Now", state)
+	report.Field(&out, "Now", state)
 	return out.String()
 }

@@ -16,10 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"mcremediation.io/operator/internal/change"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/source/dump"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/text"
@@ -81,36 +80,11 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 		return errors.New("there is no MachineConfigPool to check against")
 	}
 	preview := change.Check(snapshot, proposed.configs, proposed.pools)
-	var findings []diagnosis.Finding
-	for _, f := range preview.Findings {
-		findings = append(findings, diagnosis.Finding{Finding: f})
-	}
-	err = c.output.print(c.Out, preview, func() string {
-		sound := "Nothing is wrong with " + text.Count(len(proposed.configs), "MachineConfig") + "."
-		return c.describeFindings(findings, preview.Unjudged, sound) + describeRollouts(preview)
-	})
+	err = c.print(c.output, report.OfChange(preview, len(proposed.configs)))
 	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
 		return errors.New("not everything could be judged, so the configs are not known to be sound")
 	}
-	return exitFor(findings, err)
-}
-
-func describeRollouts(preview change.Preview) string {
-	if len(preview.Rollouts)+len(preview.Findings)+len(preview.Unjudged) == 0 {
-		return "No pool would roll.\n"
-	}
-	var out strings.Builder
-	for _, rollout := range preview.Rollouts {
-		when := ""
-		switch {
-		case rollout.RenderDegraded:
-			when = ", once it renders again: it is RenderDegraded now"
-		case rollout.Paused:
-			when = ", once it is unpaused"
-		}
-		fmt.Fprintf(&out, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), text.Count(len(rollout.Nodes), "node"), when)
-	}
-	return out.String()
+	return exitFor(len(preview.Findings), err)
 }
 
 // proposal is what the files would apply.

@@ -2,27 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
-	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/report"
 )
-
-// diagnosisOutput is what diagnose prints with -o. It is a public contract.
-type diagnosisOutput struct {
-	Findings []findingOutput `json:"findings"`
-	Unjudged []string        `json:"unjudged,omitempty"`
-	Warnings []string        `json:"warnings,omitempty"`
-}
-
-type findingOutput struct {
-	diagnosis.Finding `json:",inline"`
-	// Commands carry out the plan by hand.
-	Commands []string `json:"commands,omitempty"`
-}
 
 func newDiagnoseCommand(a *app) *cobra.Command {
 	var (
@@ -47,19 +32,12 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := diagnosis.Diagnose(snapshot)
-			result := diagnosisOutput{Findings: []findingOutput{}, Unjudged: report.Unjudged, Warnings: warnings}
-			for _, f := range report.Findings {
-				result.Findings = append(result.Findings, findingOutput{Finding: f, Commands: action.Commands(f.Steps)})
-			}
-			err = output.print(a.Out, result, func() string {
-				nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(snapshot.Pools), "pool"), text.Count(len(snapshot.Nodes), "node"))
-				return a.describeFindings(report.Findings, report.Unjudged, nothing)
-			})
-			if err == nil && len(report.Findings) == 0 && len(warnings) > 0 && len(report.Unjudged) > 0 {
+			result := report.OfDiagnosis(snapshot, diagnosis.Diagnose(snapshot), warnings)
+			err = a.print(output, result)
+			if err == nil && len(result.Findings) == 0 && len(warnings) > 0 && len(result.Unjudged) > 0 {
 				return errors.New("what could not be read may hide a fault")
 			}
-			return exitFor(report.Findings, err)
+			return exitFor(len(result.Findings), err)
 		},
 	}
 	from.addFlag(cmd)
@@ -67,8 +45,8 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func exitFor(findings []diagnosis.Finding, err error) error {
-	if err == nil && len(findings) > 0 {
+func exitFor(findings int, err error) error {
+	if err == nil && findings > 0 {
 		return errFindings
 	}
 	return err

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
+
+	"mcremediation.io/operator/internal/cli/terminal"
 )
 
 // format is the value of -o. The zero value is text for people.
@@ -56,4 +58,11 @@ func (f *format) print(out io.Writer, value any, text func() string) error {
 		_, err := io.WriteString(out, text())
 		return err
 	}
+}
+
+// answer is one of package report's.
+type answer interface{ Text(terminal.Style) string }
+
+func (a *app) print(output format, result answer) error {
+	return output.print(a.Out, result, func() string { return result.Text(a.style) })
 }

@@ -15,26 +15,26 @@ import (
 // Finding is a fault together with the steps that would repair it.
 // The text of a node's finding does not name the node, so that equal faults can be shown as one.
 type Finding struct {
-	v1alpha1.Finding `json:",inline"`
+	v1alpha1.Finding
 
 	// Steps are Actions, with the objects that each is aimed at.
-	Steps []v1alpha1.Step `json:"steps,omitempty"`
+	Steps []v1alpha1.Step
 	// FollowUps may be needed after Steps. What they are aimed at is known only then.
-	FollowUps []v1alpha1.Step `json:"followUps,omitempty"`
+	FollowUps []v1alpha1.Step
 	// Escalation is the more disruptive repair, for when Steps have been tried and have failed.
-	Escalation []v1alpha1.Step `json:"escalation,omitempty"`
+	Escalation []v1alpha1.Step
 	// Reverted is true if the objects show that Steps were taken before, and that something undid them.
-	Reverted bool `json:"reverted,omitempty"`
+	Reverted bool
 }
 
 // Report is the whole answer for one snapshot.
 type Report struct {
 	// Findings has at most one finding for a subject, the worst first.
-	Findings []Finding `json:"findings"`
+	Findings []Finding
 	// Unjudged says what could not be judged, because data was absent or redacted.
-	Unjudged []string `json:"unjudged,omitempty"`
+	Unjudged []string
 	// Members is the pool membership that the findings rest on.
-	Members mco.Membership `json:"-"`
+	Members mco.Membership
 }
 
 func found(cause v1alpha1.Cause, summary string, args ...any) *Finding {

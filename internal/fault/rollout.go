@@ -10,17 +10,17 @@ import (
 
 // Rollout is what a change of configs would do to one pool.
 type Rollout struct {
-	Pool   string `json:"pool"`
-	Paused bool   `json:"paused,omitempty"`
+	Pool   string
+	Paused bool
 	// RenderDegraded is true if the pool does not render at present. Only a preview sets it.
-	RenderDegraded bool `json:"renderDegraded,omitempty"`
+	RenderDegraded bool
 	// Nodes would have to update: they are not known to run the predicted render.
-	Nodes []string `json:"nodes"`
+	Nodes []string
 	// RolledBack have completed a render that has the quarantined config.
-	RolledBack []string `json:"rolledBack,omitempty"`
+	RolledBack []string
 	// From is what the first of Nodes runs, if that is known, and To is the predicted render.
-	From *cluster.Config `json:"-"`
-	To   *cluster.Config `json:"-"`
+	From *cluster.Config
+	To   *cluster.Config
 }
 
 // RolloutsWithFIPS says what one more config, with only fips: true, would do to each of the named pools.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/fault"
 )
 
@@ -15,8 +14,8 @@ const inTemplate = "template"
 
 // Report is what is wrong with a directory.
 type Report struct {
-	Findings    []diagnosis.Finding `json:"findings"`
-	Differences []Difference        `json:"differences,omitempty"`
+	Findings    []v1alpha1.Finding `json:"findings"`
+	Differences []Difference       `json:"differences,omitempty"`
 	// Refusals say why Fix would change nothing.
 	Refusals []string `json:"refusals,omitempty"`
 	// Notes say what is left to do by hand, though it cannot be checked.
@@ -38,16 +37,16 @@ type Difference struct {
 
 // Check finds what is wrong, and works out the fix without writing it.
 func (d *Directory) Check() (*Report, error) {
-	report := &Report{Findings: []diagnosis.Finding{}, changes: map[string][]byte{}}
+	report := &Report{Findings: []v1alpha1.Finding{}, changes: map[string][]byte{}}
 	d.checkConfigs(report)
 	return report, d.checkControlPlane(report)
 }
 
 func (r *Report) find(subject v1alpha1.Subject, pool string, cause v1alpha1.Cause, culprits []string, summary, advice string) {
-	r.Findings = append(r.Findings, diagnosis.Finding{Finding: v1alpha1.Finding{
+	r.Findings = append(r.Findings, v1alpha1.Finding{
 		Subject: subject, Pool: pool, Cause: cause, Summary: summary, Culprits: append([]string{}, culprits...),
 		Nodes: []string{}, Actions: []v1alpha1.Action{}, Advice: advice + " See " + fault.Describe(cause).Page(),
-	}})
+	})
 }
 
 func (r *Report) refuse(why error) {
