@@ -77,4 +77,3 @@ func (r Release) newestIgnition() string {
 	}
 	return ""
 }
-

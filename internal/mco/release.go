@@ -15,7 +15,6 @@ type Release struct {
 	OKD                 bool
 }
 
-
 // ParseRelease reads a version such as 4.14.3 or 4.10.0-0.okd-2022-07-09-073606. Anything else is unknown.
 func ParseRelease(version string) Release {
 	okd := strings.Contains(version, "okd")
@@ -38,10 +37,6 @@ func ParseRelease(version string) Release {
 
 // Known reports whether the release is known.
 func (r Release) Known() bool { return r.Major != 0 }
-
-
-
-
 
 // ReadVersion returns the release that the cluster runs or is moving to.
 func ReadVersion(version *configv1.ClusterVersion) string {
