@@ -16,7 +16,7 @@ func TestNewFindingIsAnnouncedWithItsSummaryOnce(t *testing.T) {
 		"Wait for it.":       "Normal Pending Recovering: It is on the mend. Wait for it.",
 	} {
 		recorder := events.NewFakeRecorder(1)
-		r := &Reconciler{Metrics: metrics.New(nil), events: recorder}
+		r := &Reconciler{Metrics: metrics.New(), events: recorder}
 		r.announce(&v1alpha1.MCRepair{}, &v1alpha1.MCRepair{Status: v1alpha1.MCRepairStatus{
 			Phase: v1alpha1.PhasePending, Message: message, Finding: v1alpha1.Finding{Cause: v1alpha1.CauseRecovering, Summary: "It is on the mend."},
 		}})

@@ -28,11 +28,12 @@ import (
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/policy"
 	"mcremediation.io/operator/internal/source/live"
 )
 
 // +kubebuilder:rbac:groups=mcremediation.io,resources=mcremediations,verbs=list;watch
-// +kubebuilder:rbac:groups=mcremediation.io,resources=mcrepairs,verbs=list;watch;create;delete
+// +kubebuilder:rbac:groups=mcremediation.io,resources=mcrepairs,verbs=list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=mcremediation.io,resources=mcremediations/status;mcrepairs/status,verbs=update
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
@@ -63,6 +64,7 @@ type Reconciler struct {
 
 	probe          probe
 	awaitingRender map[string]time.Time
+	precedents     policy.Precedents
 }
 
 // SetupWithManager adds the reconciler and its watches to a manager.
@@ -113,12 +115,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	outcome, err := r.engine.Pass(ctx, v.World)
+	outcome, err := r.pass(ctx, v)
 	if outcome.NeedsFresh || r.nextGuard(v) != nil {
 		fresh, readErr := r.freshView(ctx, v)
 		if readErr == nil {
 			v = fresh
-			outcome, err = r.engine.Pass(ctx, v.World)
+			outcome, err = r.pass(ctx, v)
 			err = errors.Join(err, r.preventFIPSLoss(ctx, v))
 		}
 		err = errors.Join(err, readErr)
@@ -133,4 +135,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 		wait = min(wait, max(outcome.Wake.Sub(r.Reader.Clock.Now()), time.Millisecond))
 	}
 	return reconcile.Result{RequeueAfter: wait}, nil
+}
+
+// pass carries the precedents from one pass to the next, so that deleting a repair does not end its rejection.
+func (r *Reconciler) pass(ctx context.Context, v *view) (repair.Outcome, error) {
+	v.Remembered = r.precedents
+	outcome, err := r.engine.Pass(ctx, v.World)
+	r.precedents = outcome.Precedents
+	return outcome, err
 }

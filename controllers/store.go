@@ -39,6 +39,12 @@ func (s *store) SaveStatus(ctx context.Context, r *v1alpha1.MCRepair) error {
 	return s.remember(r, s.client.Status().Update(ctx, r))
 }
 
+func (s *store) SaveLabels(ctx context.Context, r *v1alpha1.MCRepair) error {
+	unlabelled := r.DeepCopy()
+	unlabelled.Labels = nil
+	return s.remember(r, s.client.Patch(ctx, r, client.MergeFrom(unlabelled)))
+}
+
 func (s *store) Delete(ctx context.Context, r *v1alpha1.MCRepair) error {
 	return client.IgnoreNotFound(s.client.Delete(ctx, r, client.Preconditions{UID: &r.UID, ResourceVersion: &r.ResourceVersion}))
 }

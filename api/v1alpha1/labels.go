@@ -19,7 +19,20 @@ const (
 	// HoldAnnotation marks a ControlPlaneMachineSet that was held, synced or released again.
 	// It holds, as JSON, which of those it was, and all that an undo needs.
 	HoldAnnotation = "mcremediation.io/hold"
+
+	// ForceAnnotation marks the Lease of a node that is being forced. It holds, as JSON, what is needed
+	// to withdraw the forcefile, so that this does not depend on the MCRepair.
+	ForceAnnotation = "mcremediation.io/force"
 )
 
-// PoolLabel names the pool of an MCRepair.
-const PoolLabel = "mcremediation.io/pool"
+// The labels of an MCRepair, which follow its finding. A name that is too long for a label is cut, and ends in a hash.
+const (
+	// PoolLabel names the pool of an MCRepair.
+	PoolLabel = "mcremediation.io/pool"
+	// SubjectKindLabel is the kind of its subject.
+	SubjectKindLabel = "mcremediation.io/subject-kind"
+	// SubjectLabel names its subject.
+	SubjectLabel = "mcremediation.io/subject"
+	// CauseLabel names its cause.
+	CauseLabel = "mcremediation.io/cause"
+)

@@ -6,19 +6,19 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // and overrides no safety rule.
 type MCRepairSpec struct {
 	// approvedPlan approves the plan whose status.planID it equals, with the follow-ups that the plan states.
-	// A changed plan has a new ID, and so has one whose approval went unused for a week.
+	// The ID changes with the plan, the fault or the circumstances, and when an approval has gone unused for a week.
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
 	ApprovedPlan string `json:"approvedPlan,omitempty"`
 
-	// rejectedPlan keeps the plan whose status.planID it equals from starting, and stops it before its next step.
-	// It beats an approval.
+	// rejectedPlan keeps the plan whose status.planID it equals from starting, and stops it as far as it can be stopped.
+	// It beats an approval of that plan. Any other plan for the subject and cause then needs an approval, until the finding has gone.
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
 	RejectedPlan string `json:"rejectedPlan,omitempty"`
 
-	// retry allows this repair to start although the policy's maxAttempts are spent, or although
-	// the same change was made before and reverted.
+	// retry allows this repair to start although the policy's maxAttempts are spent, although the same
+	// change was made before and reverted, or although the node has been rebooted for the same error.
 	// +optional
 	Retry bool `json:"retry,omitempty"`
 
@@ -28,6 +28,7 @@ type MCRepairSpec struct {
 	SkipMaintenanceWindow bool `json:"skipMaintenanceWindow,omitempty"`
 
 	// undo reverses the quarantine, hold or template change that this repair made, once it has finished.
+	// To ask again after a failure, set it to false and then to true.
 	// +optional
 	Undo bool `json:"undo,omitempty"`
 }
@@ -105,7 +106,7 @@ type StepStatus struct {
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
 
-	// result is Succeeded or Failed, once the step has ended.
+	// result is Succeeded or Failed, once the step has ended. It stays empty if nothing showed which.
 	// +optional
 	Result StepResult `json:"result,omitempty"`
 
@@ -114,8 +115,55 @@ type StepStatus struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Circumstance is something about the cluster that calls for an approval, whatever the policy says of the plan's actions.
+type Circumstance struct {
+	// reason names it in one word, such as PoolPaused or Storm.
+	Reason Reason `json:"reason"`
+
+	// message describes it.
+	Message string `json:"message"`
+}
+
+// ForcedReport is an error of a node's daemon that a repair has answered with a forced update.
+type ForcedReport struct {
+	// digest identifies the error's text.
+	Digest string `json:"digest"`
+
+	// bootID is the boot in which the update was forced.
+	BootID string `json:"bootID"`
+}
+
+// The conditions of an MCRepair. Progressing and Succeeded have the repair's own reason.
+const (
+	// ConditionApproved is true while spec approves the present plan.
+	ConditionApproved = "Approved"
+	// ConditionProgressing is true while the repair is Running or Verifying.
+	ConditionProgressing = "Progressing"
+	// ConditionSucceeded is unknown while the repair is open, and then says whether it repaired its subject.
+	ConditionSucceeded = "Succeeded"
+	// ConditionUndone is there once spec.undo has been answered. If it is false, it says why.
+	ConditionUndone = "Undone"
+)
+
+// The reasons of the condition Approved, besides ReasonRejected.
+const (
+	ConditionReasonApproved    = "Approved"
+	ConditionReasonNotApproved = "NotApproved"
+	ConditionReasonOutdated    = "Outdated"
+)
+
 // MCRepairStatus is the operator's record of one incident. Only the operator may write it.
 type MCRepairStatus struct {
+	// observedGeneration is the generation of the spec that this status answers.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// conditions are Approved, Progressing, Succeeded and Undone.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
 	// phase is Pending, AwaitingApproval, Running, Verifying, Succeeded, Failed, NeedsHuman or Resolved.
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
@@ -147,6 +195,23 @@ type MCRepairStatus struct {
 	// planRevision counts this repair's plans, so that no plan ID comes back.
 	// +optional
 	PlanRevision int32 `json:"planRevision,omitempty"`
+
+	// circumstances are those that an approval of this planID accepts. One that arises later gives the plan a new ID.
+	// +optional
+	// +listType=atomic
+	Circumstances []Circumstance `json:"circumstances,omitempty"`
+
+	// rejectedCauses are the causes for which a plan for the subject has been rejected. They need an approval.
+	// They pass to the subject's next repair, and are cleared when its finding has gone.
+	// +optional
+	// +listType=atomic
+	RejectedCauses []Cause `json:"rejectedCauses,omitempty"`
+
+	// forcedReports are the errors that the node has been forced for. None leads to a second reboot without spec.retry.
+	// They pass to the subject's next repair, and are cleared when its finding has gone.
+	// +optional
+	// +listType=atomic
+	ForcedReports []ForcedReport `json:"forcedReports,omitempty"`
 
 	// plannedAt is when the plan was made. The grace period runs from then.
 	// +optional

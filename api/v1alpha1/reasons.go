@@ -18,10 +18,11 @@ const (
 	ReasonDrainOutstanding  Reason = "DrainOutstanding"
 	ReasonNodeNotReady      Reason = "NodeNotReady"
 	ReasonNodeLeased        Reason = "NodeLeased"
+	ReasonOtherRepairer     Reason = "OtherRepairer"
 	ReasonStarting          Reason = "Starting"
 )
 
-// Why a repair is AwaitingApproval.
+// Why a repair is AwaitingApproval. ReasonRejected is one too, when the rejection was of another plan.
 const (
 	ReasonApprovalRequired Reason = "ApprovalRequired"
 	ReasonPoolPaused       Reason = "PoolPaused"
@@ -36,6 +37,7 @@ const (
 	ReasonRejected          Reason = "Rejected"
 	ReasonAttemptsExhausted Reason = "AttemptsExhausted"
 	ReasonReverted          Reason = "Reverted"
+	ReasonAlreadyRebooted   Reason = "AlreadyRebooted"
 	ReasonLeftCordoned      Reason = "LeftCordoned"
 )
 
@@ -53,6 +55,7 @@ const (
 	ReasonNotPlanned       Reason = "NotPlanned"
 	ReasonStepFailed       Reason = "StepFailed"
 	ReasonAgentUnavailable Reason = "AgentUnavailable"
+	ReasonNoConfigOnDisk   Reason = "NoConfigOnDisk"
 	ReasonTimedOut         Reason = "TimedOut"
 	ReasonInterrupted      Reason = "Interrupted"
 	ReasonStillStuck       Reason = "StillStuck"

@@ -71,19 +71,19 @@ spec:
               approvedPlan:
                 description: |-
                   approvedPlan approves the plan whose status.planID it equals, with the follow-ups that the plan states.
-                  A changed plan has a new ID, and so has one whose approval went unused for a week.
+                  The ID changes with the plan, the fault or the circumstances, and when an approval has gone unused for a week.
                 maxLength: 64
                 type: string
               rejectedPlan:
                 description: |-
-                  rejectedPlan keeps the plan whose status.planID it equals from starting, and stops it before its next step.
-                  It beats an approval.
+                  rejectedPlan keeps the plan whose status.planID it equals from starting, and stops it as far as it can be stopped.
+                  It beats an approval of that plan. Any other plan for the subject and cause then needs an approval, until the finding has gone.
                 maxLength: 64
                 type: string
               retry:
                 description: |-
-                  retry allows this repair to start although the policy's maxAttempts are spent, or although
-                  the same change was made before and reverted.
+                  retry allows this repair to start although the policy's maxAttempts are spent, although the same
+                  change was made before and reverted, or although the node has been rebooted for the same error.
                 type: boolean
               skipMaintenanceWindow:
                 description: |-
@@ -91,8 +91,9 @@ spec:
                   It counts only together with an approval of the present plan.
                 type: boolean
               undo:
-                description: undo reverses the quarantine, hold or template change
-                  that this repair made, once it has finished.
+                description: |-
+                  undo reverses the quarantine, hold or template change that this repair made, once it has finished.
+                  To ask again after a failure, set it to false and then to true.
                 type: boolean
             type: object
           status:
@@ -103,6 +104,86 @@ spec:
                   approval.
                 format: date-time
                 type: string
+              circumstances:
+                description: circumstances are those that an approval of this planID
+                  accepts. One that arises later gives the plan a new ID.
+                items:
+                  description: Circumstance is something about the cluster that calls
+                    for an approval, whatever the policy says of the plan's actions.
+                  properties:
+                    message:
+                      description: message describes it.
+                      type: string
+                    reason:
+                      description: reason names it in one word, such as PoolPaused
+                        or Storm.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: conditions are Approved, Progressing, Succeeded and Undone.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
               finding:
                 description: finding is the diagnosis. It follows the cluster until
                   the plan starts.
@@ -173,9 +254,34 @@ spec:
                   or Resolved.
                 format: date-time
                 type: string
+              forcedReports:
+                description: |-
+                  forcedReports are the errors that the node has been forced for. None leads to a second reboot without spec.retry.
+                  They pass to the subject's next repair, and are cleared when its finding has gone.
+                items:
+                  description: ForcedReport is an error of a node's daemon that a
+                    repair has answered with a forced update.
+                  properties:
+                    bootID:
+                      description: bootID is the boot in which the update was forced.
+                      type: string
+                    digest:
+                      description: digest identifies the error's text.
+                      type: string
+                  required:
+                  - bootID
+                  - digest
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               message:
                 description: message explains the reason.
                 type: string
+              observedGeneration:
+                description: observedGeneration is the generation of the spec that
+                  this status answers.
+                format: int64
+                type: integer
               phase:
                 description: phase is Pending, AwaitingApproval, Running, Verifying,
                   Succeeded, Failed, NeedsHuman or Resolved.
@@ -332,6 +438,16 @@ spec:
                 description: reason says in one word what the repair waits for, or
                   why it ended.
                 type: string
+              rejectedCauses:
+                description: |-
+                  rejectedCauses are the causes for which a plan for the subject has been rejected. They need an approval.
+                  They pass to the subject's next repair, and are cleared when its finding has gone.
+                items:
+                  description: Cause names why a node or a pool is stuck. Later releases
+                    may add causes.
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               startedAt:
                 description: startedAt is when the plan started. For 24 hours from
                   then the repair counts as an attempt.
@@ -397,7 +513,7 @@ spec:
                       x-kubernetes-list-type: atomic
                     result:
                       description: result is Succeeded or Failed, once the step has
-                        ended.
+                        ended. It stays empty if nothing showed which.
                       enum:
                       - Succeeded
                       - Failed

@@ -440,6 +440,7 @@ spec:
           - create
           - delete
           - list
+          - patch
           - watch
         - apiGroups:
           - policy

@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
 - configs.yaml
 - nodes.yaml
+- repairs.yaml
 - machine-set.yaml
 - agent.yaml
 - leases.yaml

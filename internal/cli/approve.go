@@ -15,6 +15,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/repair/policy"
 	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/text"
 )
@@ -49,6 +50,8 @@ func newApproveCommand(a *app) *cobra.Command {
 			switch {
 			case r.Status.Reason == v1alpha1.ReasonActionNotAllowed:
 				return "the policy does not allow its plan"
+			case policy.Observed(r.Status.Reason):
+				return "its pool is only observed, and an approval does not outlast that"
 			case r.Status.Phase.InProgress():
 				return "it is already in progress"
 			}
@@ -65,19 +68,19 @@ func newApproveCommand(a *app) *cobra.Command {
 
 func newRejectCommand(a *app) *cobra.Command {
 	return newChoiceCommand(a, choice{
-		verb: "reject", past: "rejected", short: "Keep the plans of repairs from starting, or stop them before their next step", fits: hasOpenPlan,
+		verb: "reject", past: "rejected", short: "Keep the plans of repairs from starting, or stop them as far as they can be stopped", fits: hasOpenPlan,
 		set: func(r *v1alpha1.MCRepair) { r.Spec.ApprovedPlan, r.Spec.RejectedPlan = "", r.Status.PlanID },
 	})
 }
 
 func newRetryCommand(a *app) *cobra.Command {
 	return newChoiceCommand(a, choice{
-		verb: "retry", past: "will be retried", short: "Approve repairs that are out of attempts, or whose change was undone before",
+		verb: "retry", past: "will be retried", short: "Approve repairs that are out of attempts, whose change was undone before, or whose node was rebooted in vain",
 		fits: func(r *v1alpha1.MCRepair) string {
 			if r.Status.Phase.Finished() {
 				return "it has finished, and the operator opens a new repair while the subject is stuck"
 			}
-			if r.Status.Reason != v1alpha1.ReasonAttemptsExhausted && r.Status.Reason != v1alpha1.ReasonReverted {
+			if !slices.Contains([]v1alpha1.Reason{v1alpha1.ReasonAttemptsExhausted, v1alpha1.ReasonReverted, v1alpha1.ReasonAlreadyRebooted}, r.Status.Reason) {
 				return "it is not out of attempts"
 			}
 			return hasOpenPlan(r)
@@ -134,19 +137,19 @@ func (a *app) choose(ctx context.Context, c choice, picked selection, confirm co
 		return err
 	}
 	for _, r := range repairs {
-		fmt.Fprintln(a.Out, a.describePlan(r.Name, &r.Status.Finding, r.Status.Plan, r.Status.Message))
+		fmt.Fprintln(a.Out, a.describePlan(r.Name, &r.Status.Finding, r.Status.Plan, r.Status.Circumstances, r.Status.Message))
 	}
 	if err := confirm.ask(ctx, a, fmt.Sprintf("%s %s?", strings.ToUpper(c.verb[:1])+c.verb[1:], text.Count(len(repairs), "plan"))); err != nil {
 		return err
 	}
 	var errs []error
 	for _, shown := range repairs {
-		// The spec gets the ID of the plan that was shown, so a plan that has changed since is not covered.
+		// The spec gets the ID of the plan that was shown, so a plan that has changed since is not approved. A rejection holds for it too.
 		r := shown.DeepCopy()
 		c.set(r)
 		if err := api.Patch(ctx, r, client.MergeFrom(shown)); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", r.Name, err))
-		} else if r.Status.PlanID != shown.Status.PlanID {
+		} else if r.Status.PlanID != shown.Status.PlanID && r.Spec.RejectedPlan == "" {
 			errs = append(errs, fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name))
 		} else {
 			fmt.Fprintf(a.Out, "mcrepair/%s %s\n", r.Name, c.past)
@@ -217,12 +220,15 @@ func (a *app) completeRepairs(offer func(*v1alpha1.MCRepair) bool) cobra.Complet
 	}
 }
 
-func (a *app) describePlan(title string, f *v1alpha1.Finding, plan *v1alpha1.Plan, state string) string {
+func (a *app) describePlan(title string, f *v1alpha1.Finding, plan *v1alpha1.Plan, circumstances []v1alpha1.Circumstance, state string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s\n", a.style.Bad(terminal.Printable(string(f.Cause))), a.style.Bold(terminal.Printable(title)))
 	report.Field(&out, "Why", f.Summary)
 	if plan != nil {
 		report.Field(&out, "Plan", plan.Description)
+	}
+	if note := policy.Describe(circumstances); !strings.Contains(state, note) {
+		report.Field(&out, "Note", note)
 	}
 	report.Field(&out, "Now", state)
 	return out.String()

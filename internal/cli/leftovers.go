@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	machinev1 "github.com/openshift/api/machine/v1"
@@ -98,9 +100,17 @@ func leftOnSet(ctx context.Context, api client.Reader) (found []leftover, err er
 
 func leftLeases(ctx context.Context, api client.Reader) (found []leftover, err error) {
 	leases, err := lease.List(ctx, api)
-	for _, held := range leases {
+	const where = "In " + lease.Namespace + ". "
+	if leases.Turn.Holder != "" {
+		found = append(found, leftover{"lease/" + lease.TurnName, where + "It keeps other repairers out while oc mcr repair runs, or for ten minutes after that was killed."})
+	}
+	for _, node := range slices.Sorted(maps.Keys(leases.Nodes)) {
+		held, advice := leases.Nodes[node], where+"It keeps other remediators off the node until it is released or expires."
+		if held.Force != nil && !held.Force.Cleared {
+			advice += " Unless the node has rebooted, it may have a forcefile. If no repairer is running, " + lease.ForcefileAdvice(node)
+		}
 		if held.Ours() {
-			found = append(found, leftover{"lease/node-" + held.Node, "In " + lease.Namespace + ". It keeps other remediators off the node until it is released or expires."})
+			found = append(found, leftover{"lease/node-" + node, advice})
 		}
 	}
 	return found, err

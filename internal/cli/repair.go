@@ -68,7 +68,7 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 		image = local.InstalledImage(ctx, api)
 	}
 	repairer := local.New(api, reader, image, c.showProgress)
-	repairer.BesideOperator = c.besideOperator
+	repairer.BesideOperator, repairer.Waiting = c.besideOperator, func(why string) { fmt.Fprintln(c.Out, terminal.Printable(why)) }
 	if err := repairer.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, local.ErrOperatorRunning)) {
 		return err
 	} else if err != nil {
@@ -97,7 +97,7 @@ func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, fir
 	}
 	proposals = slices.DeleteFunc(proposals, func(p local.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
 	for _, p := range proposals {
-		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Obstacle.Message))
+		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Circumstances, p.Obstacle.Message))
 	}
 	planned := slices.DeleteFunc(slices.Clone(proposals), func(p local.Proposal) bool { return p.Plan == nil })
 	switch {

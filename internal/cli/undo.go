@@ -80,10 +80,13 @@ func (a *app) undoRepair(ctx context.Context, api client.Client, name string, co
 	if err := a.confirmUndo(ctx, *step, confirm); err != nil {
 		return err
 	}
-	before := r.DeepCopy()
-	r.Spec.Undo = true
-	if err := api.Patch(ctx, r, client.MergeFrom(before)); err != nil {
-		return err
+	// The operator tries a failed undo again only when the spec has changed.
+	for _, undo := range []bool{false, true} {
+		before := r.DeepCopy()
+		r.Spec.Undo = undo
+		if err := api.Patch(ctx, r, client.MergeFrom(before)); err != nil {
+			return err
+		}
 	}
 	fmt.Fprintf(a.Out, "mcrepair/%s will be undone by the operator; oc mcr status shows when it has been\n", r.Name)
 	return nil

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
@@ -110,6 +108,6 @@ func newReconciler(mgr manager.Manager, o Options) (*controllers.Reconciler, err
 	agents := execute.Agents{Client: direct, Namespace: o.Namespace, Image: o.AgentImage}
 	return &controllers.Reconciler{
 		Client: direct, Reader: reader, Agents: agents, Timeouts: o.Timeouts,
-		Metrics: metrics.New(slices.Collect(maps.Keys(execute.NewSet(direct, agents)))),
+		Metrics: metrics.New(),
 	}, nil
 }

@@ -32,6 +32,8 @@ type World struct {
 type Store interface {
 	Create(ctx context.Context, r *v1alpha1.MCRepair) error
 	SaveStatus(ctx context.Context, r *v1alpha1.MCRepair) error
+	// SaveLabels adds the repair's labels, and does not fail on a change.
+	SaveLabels(ctx context.Context, r *v1alpha1.MCRepair) error
 	Delete(ctx context.Context, r *v1alpha1.MCRepair) error
 }
 
@@ -41,7 +43,7 @@ type Timeouts struct {
 	Step time.Duration
 	// Reaction is how long the MCO may take to notice a change. It retries once a minute.
 	Reaction time.Duration
-	// Settle is how long a daemon that has finished may take to say so. It polls every 10 seconds.
+	// Settle is how long after its last write a daemon that has finished may take to say so. It polls every 10 seconds.
 	Settle time.Duration
 	// Update is how long a drained node may take to apply a config, during which it shows nothing.
 	Update time.Duration
@@ -73,6 +75,10 @@ type Outcome struct {
 	NeedsFresh bool
 	// Wake is when time alone makes another pass necessary. It is zero if it does not.
 	Wake time.Time
+	// Precedents are for the next World to remember.
+	Precedents policy.Precedents
+	// Withdrawing names the nodes from which a forcefile may have yet to be withdrawn.
+	Withdrawing []string
 }
 
 // pass is one run over a World.
@@ -90,6 +96,11 @@ type pass struct {
 func (e *Engine) Pass(ctx context.Context, w *World) (Outcome, error) {
 	w.Repairs = slices.Clone(w.Repairs)
 	p := &pass{Engine: e, World: w, judge: policy.NewJudge(w.Situation)}
+	for _, subject := range p.judge.Outlived() {
+		if p.fresh() { // a cache may be from before the finding
+			p.judge.Forget(subject)
+		}
+	}
 	open := p.sortOut()
 	// Repairs that have started go first: the ones that end make room.
 	for _, started := range []bool{true, false} {
@@ -105,8 +116,9 @@ func (e *Engine) Pass(ctx context.Context, w *World) (Outcome, error) {
 	p.flush(ctx)
 	p.note(p.undo(ctx))
 	p.note(p.sweep(ctx))
-	p.prune()
+	p.keepRecords(p.prune())
 	p.flush(ctx)
+	p.outcome.Precedents = p.judge.Precedents()
 	return p.outcome, errors.Join(p.errs...)
 }
 
@@ -141,6 +153,7 @@ func (p *pass) past(from time.Time, limit time.Duration) bool {
 // save writes the new status of the repair at index i, unless it is the same.
 func (p *pass) save(ctx context.Context, i int, after *v1alpha1.MCRepair) error {
 	before := p.Repairs[i]
+	p.stamp(after)
 	if equality.Semantic.DeepEqual(before.Status, after.Status) {
 		return nil
 	}
@@ -164,6 +177,7 @@ func (p *pass) saveNow(ctx context.Context, i int, after *v1alpha1.MCRepair) err
 }
 
 func (p *pass) saveLater(i int, after *v1alpha1.MCRepair) {
+	p.stamp(after)
 	if !equality.Semantic.DeepEqual(p.Repairs[i].Status, after.Status) {
 		p.writes = append(p.writes, func(ctx context.Context) error { return p.save(ctx, i, after) })
 	}

@@ -3,17 +3,15 @@ package repair
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/repair/plan"
 )
 
 // sortOut returns the indexes of the open repairs, one for each subject, the oldest first. It closes any second one.
@@ -70,7 +68,7 @@ func (p *pass) openNew(open []int) {
 		i, exists := blank[name]
 		delete(blank, name)
 		if !exists {
-			i, p.Repairs = len(p.Repairs), append(p.Repairs, newRepair(name, f))
+			i, p.Repairs = len(p.Repairs), append(p.Repairs, &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labelsFor(&f.Finding)}})
 		}
 		p.begin(i, f)
 	}
@@ -91,26 +89,15 @@ func (p *pass) begin(i int, f *diagnosis.Finding) {
 			}
 			p.Repairs[i], r.ObjectMeta = created, created.ObjectMeta
 		}
-		r.Status.PlanID = planID(r) // it depends on the UID
+		r.Status.PlanID = plan.ID(r) // it depends on the UID
 		return p.save(ctx, i, r)
 	})
-}
-
-func newRepair(name string, f *diagnosis.Finding) *v1alpha1.MCRepair {
-	r := &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	if f.Pool != "" && len(validation.IsValidLabelValue(f.Pool)) == 0 {
-		r.Labels = map[string]string{v1alpha1.PoolLabel: f.Pool}
-	}
-	return r
 }
 
 // namePrefix is the name of a subject's repairs, without their number.
 func namePrefix(subject v1alpha1.Subject) string {
 	const maxName, kept = 200, 180
-	name := subject.Name
-	if len(name) > maxName {
-		name = strings.TrimRight(name[:kept], ".-") + "-" + digest(name)
-	}
+	name := shortened(subject.Name, maxName, kept)
 	switch subject.Kind {
 	case v1alpha1.SubjectNode:
 		return "node-" + name + "-"
@@ -130,5 +117,3 @@ func splitName(name string) (prefix string, number int) {
 	}
 	return name[:at], number
 }
-
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:10] }

@@ -2,20 +2,15 @@ package repair
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/repair/plan"
 	"mcremediation.io/operator/internal/repair/policy"
 )
-
-// approvalLifetime is how long an approval may go unused.
-const approvalLifetime = 7 * 24 * time.Hour
 
 // review keeps a repair that has not started in step with the cluster, and starts it when it may.
 func (p *pass) review(ctx context.Context, i int) error {
@@ -37,39 +32,45 @@ func (p *pass) review(ctx context.Context, i int) error {
 
 // decide brings the repair's finding and plan up to date, and asks the policy.
 func (p *pass) decide(r *v1alpha1.MCRepair, f *diagnosis.Finding) policy.Decision {
-	status := &r.Status
-	status.Policy = p.Coverage[f.Pool].Name
-	// The history is of more use with the fault's name in it than with "Recovering".
-	if f.Cause != v1alpha1.CauseRecovering || status.Finding.Cause == "" {
-		since := status.Finding.Since
-		sameCause := status.Finding.Cause == f.Cause
-		status.Finding = *f.DeepCopy()
-		if sameCause {
-			status.Finding.Since = since
-		}
+	r.Status.Policy = p.Coverage[f.Pool].Name
+	c := policy.Case{Repair: r, Finding: f, Plan: p.judge.Plan(f)}
+	newFault, newPlan := follow(&r.Status, f), p.replan(&r.Status, c.Plan)
+	p.trackApproval(c, newFault || newPlan)
+	d := p.judge.Start(c)
+	// While a pool is only observed, an approval is a comment on a plan that was not going to run.
+	if r.Approved() && policy.Observed(r.Status.Reason) && !policy.Observed(d.Reason) {
+		p.trackApproval(c, true)
+		d = p.judge.Start(c)
 	}
-	made := p.judge.Plan(f)
-	var next *v1alpha1.Plan
-	if made != nil {
-		next = &made.Plan
-	}
-	lapsed := r.Approved() && status.ApprovedAt != nil && p.past(status.ApprovedAt.Time, approvalLifetime)
-	if lapsed || !equality.Semantic.DeepEqual(status.Plan, next) || next != nil && status.PlannedAt == nil {
-		status.Plan, status.PlannedAt = next.DeepCopy(), nil
-		if next != nil {
-			status.PlanRevision++
-			status.PlannedAt = p.now()
-		}
-	}
-	status.PlanID = planID(r)
-	if !r.Approved() {
-		status.ApprovedAt = nil
-	} else if status.ApprovedAt == nil {
-		status.ApprovedAt = p.now()
-	}
-	d := p.judge.Start(policy.Case{Repair: r, Finding: f, Plan: made})
 	p.wakeAt(d.Until)
 	return d
+}
+
+// follow takes over the finding, and reports whether it is about another fault than before.
+func follow(status *v1alpha1.MCRepairStatus, f *diagnosis.Finding) (newFault bool) {
+	old := status.Finding
+	// The history is of more use with the fault's name in it than with "Recovering".
+	if f.Cause == v1alpha1.CauseRecovering && old.Cause != "" {
+		return false
+	}
+	if status.Finding = *f.DeepCopy(); old.Cause == f.Cause {
+		status.Finding.Since = old.Since
+	}
+	// The summary of a pool's fault changes as that reaches more nodes, and its culprit is in the plan.
+	return old.Cause != f.Cause || f.Subject.Kind == v1alpha1.SubjectNode && old.Summary != f.Summary
+}
+
+// replan takes over the plan, and reports whether it is a new one.
+func (p *pass) replan(status *v1alpha1.MCRepairStatus, made *plan.Plan) bool {
+	if made == nil {
+		status.Plan, status.PlannedAt = nil, nil
+		return false
+	}
+	if equality.Semantic.DeepEqual(status.Plan, &made.Plan) && status.PlannedAt != nil {
+		return false
+	}
+	status.Plan, status.PlannedAt = made.DeepCopy(), p.now()
+	return true
 }
 
 // show puts a decision into the status of a repair that is not starting in this pass.
@@ -84,21 +85,11 @@ func (p *pass) show(r *v1alpha1.MCRepair, d policy.Decision) {
 	}
 	if d.Phase == v1alpha1.PhaseAwaitingApproval {
 		if r.Spec.ApprovedPlan != "" {
-			d.Message += " The approval in spec is for an earlier plan, or has lapsed."
+			d.Message += " The approval in spec is for an earlier plan, fault or situation, or has lapsed."
 		}
 		d.Message += " Run: oc mcr approve " + r.Name
 	}
 	r.Status.Phase, r.Status.Reason, r.Status.Message = d.Phase, d.Reason, d.Message
-}
-
-// planID cannot be guessed before the repair exists, and never comes back once the plan has changed.
-func planID(r *v1alpha1.MCRepair) string {
-	if r.Status.Plan == nil {
-		return ""
-	}
-	plan, _ := json.Marshal(r.Status.Plan) // strings and booleans always encode
-	// The letter keeps YAML from reading an ID as a number.
-	return "p" + digest(fmt.Sprint(r.UID, r.Status.PlanRevision, r.Status.Finding.Cause, string(plan)))
 }
 
 // now is in whole seconds, as the API server stores it.

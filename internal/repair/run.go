@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
@@ -23,6 +21,7 @@ const maxErrorText = 1000
 // carryOn moves on a repair that has started.
 func (p *pass) carryOn(ctx context.Context, i int) error {
 	r := p.Repairs[i].DeepCopy()
+	r.Status.PlanID = plan.ID(r) // an approval does not pass to a plan that was edited
 	step := currentStep(r)
 	switch subject := r.Status.Finding.Subject; {
 	case r.Status.Plan == nil || len(r.Status.Steps) == 0 || step != nil && p.Actions[step.Action] == nil:
@@ -60,11 +59,7 @@ func currentStep(r *v1alpha1.MCRepair) *v1alpha1.StepStatus {
 }
 
 func (p *pass) request(r *v1alpha1.MCRepair, index int) execute.Request {
-	return execute.Request{Step: r.Status.Steps[index].Step, ID: stepID(r, index), Pool: r.Status.Finding.Pool, Snapshot: p.Snapshot}
-}
-
-func stepID(r *v1alpha1.MCRepair, index int) string {
-	return fmt.Sprintf("%s-%d", digest(string(r.UID)), index+1)
+	return execute.Request{Step: r.Status.Steps[index].Step, ID: plan.StepID(r, index), Pool: r.Status.Finding.Pool, Cause: r.Status.Finding.Cause, Snapshot: p.Snapshot}
 }
 
 // end finishes a repair that has started. Nothing is concluded from a cache.
@@ -84,37 +79,62 @@ func (p *pass) report(ctx context.Context, i int, r *v1alpha1.MCRepair, phase v1
 // beginStep saves the intent, and only then writes. The step has just been allowed in a fresh World.
 func (p *pass) beginStep(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1alpha1.Step) error {
 	r.Status.Steps = append(r.Status.Steps, v1alpha1.StepStatus{Step: step, StartedAt: *p.now()})
-	if err := p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, "Taking the step "+string(step.Action)+"."); err != nil {
-		return err
-	}
 	return p.applyStep(ctx, i, r, false)
 }
 
+// applyStep makes the writes of the current step. begun says that the first of them has been made.
 func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun bool) error {
 	step, request := currentStep(r), p.request(r, len(r.Status.Steps)-1)
-	request.Begun = begun
-	err := p.holdLease(ctx, r, step.Step)
-	if err == nil {
-		err = p.Actions[step.Action].Apply(ctx, request)
+	forces := action.Of(step.Action).Forces && p.Nodes[step.Node] != nil
+	if forces && !begun {
+		p.judge.NoteForce(p.Nodes[step.Node])
 	}
+	if err := p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, "Taking the step "+string(step.Action)+"."); err != nil {
+		return err
+	}
+	request.Begun = begun
+	err := p.write(ctx, r, request)
 	if errors.Is(err, lease.ErrHeld) {
 		p.wakeAt(p.Now.Add(time.Second))
 		return nil
 	}
+	if forces && execute.AsFailure(err) != nil { // no agent was started
+		p.note(p.Keeper.ClearForce(ctx, request.Node, request.ID))
+	}
 	if err != nil {
 		return p.stepError(ctx, i, r, err)
 	}
-	step.AppliedAt = p.now()
+	currentStep(r).AppliedAt = p.now()
 	p.wakeAt(p.Now.Add(time.Millisecond)) // the World is from before the write, so the check needs another
 	return p.saveNow(ctx, i, r)
 }
 
-func (p *pass) holdLease(ctx context.Context, r *v1alpha1.MCRepair, step v1alpha1.Step) error {
-	node := p.Nodes[step.Node]
-	if node == nil || !r.Status.Plan.Disruptive && action.Of(step.Action).Cost(p.Snapshot, step).Harmless {
+// write comes after the intent is saved. So a command that takes the turn after this look at it sees the step, and waits.
+func (p *pass) write(ctx context.Context, r *v1alpha1.MCRepair, request execute.Request) error {
+	if !request.Begun {
+		if err := p.Keeper.CheckTurn(ctx, p.Now); err != nil {
+			return fmt.Errorf("looking for another repairer: %w", err)
+		}
+	}
+	if err := p.holdLease(ctx, r); err != nil {
+		return err
+	}
+	return p.Actions[request.Action].Apply(ctx, request)
+}
+
+// holdLease takes the Lease of the current step's node, if the step needs it.
+func (p *pass) holdLease(ctx context.Context, r *v1alpha1.MCRepair) error {
+	step := currentStep(r)
+	node, definition := p.Nodes[step.Node], action.Of(step.Action)
+	if node == nil || !r.Status.Plan.Disruptive && definition.Cost(p.Snapshot, step.Step).Harmless {
 		return nil
 	}
-	if err := p.Keeper.Hold(ctx, node, p.Now); err != nil {
+	var force *lease.Force
+	if definition.Forces {
+		force = &lease.Force{ForcedReport: policy.ReportOf(node), StepID: plan.StepID(r, len(r.Status.Steps)-1)}
+		force.BootID = step.BootID
+	}
+	if err := p.Keeper.Hold(ctx, node, p.Now, force); err != nil {
 		return fmt.Errorf("taking the Lease of %s: %w", node.Name, err)
 	}
 	return nil
@@ -162,10 +182,10 @@ func (p *pass) nextStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error 
 // for a write. If the answer is no, it records why.
 func (p *pass) mayTake(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1alpha1.Step, since time.Time, limit time.Duration) (bool, error) {
 	f := p.judge.Finding(r.Status.Finding.Subject)
-	if !calledFor(step, f) {
+	if !p.judge.CalledFor(step, f) {
 		return false, p.abandonStep(ctx, i, r, step, f)
 	}
-	d := p.judge.Continue(policy.Case{Repair: r, Finding: f, Plan: plan.Make(p.Snapshot, []v1alpha1.Step{step}, nil)})
+	d := p.judge.Continue(p.caseOf(r, f, step))
 	p.wakeAt(d.Until)
 	switch {
 	case stops(d) || d.Phase == v1alpha1.PhaseAwaitingApproval:
@@ -178,19 +198,16 @@ func (p *pass) mayTake(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1
 	return p.fresh(), nil
 }
 
-func calledFor(step v1alpha1.Step, f *diagnosis.Finding) bool {
-	starts := func(steps []v1alpha1.Step) bool { return len(steps) > 0 && equality.Semantic.DeepEqual(steps[0], step) }
-	return f != nil && (starts(f.Steps) || starts(f.Escalation))
+func (p *pass) caseOf(r *v1alpha1.MCRepair, f *diagnosis.Finding, step v1alpha1.Step) policy.Case {
+	return policy.Case{Repair: r, Finding: f, Plan: plan.Make(p.Snapshot, []v1alpha1.Step{step}, nil)}
 }
+
+// onTheMend reports whether a subject with this finding needs no further step.
+func onTheMend(f *diagnosis.Finding) bool { return f == nil || f.Cause == v1alpha1.CauseRecovering }
 
 // stops reports whether a decision withdraws consent, as opposed to asking for patience.
 func stops(d policy.Decision) bool {
-	switch d.Reason {
-	case v1alpha1.ReasonNoPolicy, v1alpha1.ReasonPolicyConflict, v1alpha1.ReasonPolicyInvalid, v1alpha1.ReasonObserveMode, v1alpha1.ReasonPaused:
-		return true
-	default:
-		return d.Phase == v1alpha1.PhaseNeedsHuman
-	}
+	return d.Phase == v1alpha1.PhaseNeedsHuman || policy.Observed(d.Reason) || d.Reason == v1alpha1.ReasonNoPolicy || d.Reason == v1alpha1.ReasonPaused
 }
 
 // abandonStep is for a step that the diagnosis no longer asks for. If the subject is on the mend, that may be our doing.
@@ -200,7 +217,7 @@ func (p *pass) abandonStep(ctx context.Context, i int, r *v1alpha1.MCRepair, ste
 	}
 	node := p.Nodes[step.Node]
 	rebooted := node != nil && step.BootID != "" && node.BootID != step.BootID
-	if f != nil && f.Cause != v1alpha1.CauseRecovering && !rebooted {
+	if !onTheMend(f) && !rebooted {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted,
 			fmt.Sprintf("Stopped before %s, since the cluster has changed. %s %s", step.Action, f.Summary, f.Advice))
 	}
@@ -208,47 +225,4 @@ func (p *pass) abandonStep(ctx context.Context, i int, r *v1alpha1.MCRepair, ste
 		current.FinishedAt, current.Message = p.now(), "The subject moved on before the step was seen to be taken."
 	}
 	return p.report(ctx, i, r, v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO, waitingForMCO)
-}
-
-// checkStep follows a step whose write has been made.
-func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
-	step := currentStep(r)
-	if node := p.Nodes[step.Node]; step.Action == v1alpha1.ActionForceReapply && node != nil && !node.Failed() && node.BootID == step.BootID {
-		// The node has recovered by itself. A forcefile left on it would turn its next update into a reboot.
-		return p.abandonStep(ctx, i, r, step.Step, nil)
-	}
-	progress, err := p.Actions[step.Action].Check(ctx, p.request(r, len(r.Status.Steps)-1))
-	switch withdrawn := p.withdrawn(r); {
-	case err != nil:
-		return p.stepError(ctx, i, r, err)
-	case progress.Done:
-		step.Result, step.Message, step.FinishedAt = v1alpha1.StepSucceeded, progress.Message, p.now()
-		p.wakeAt(p.Now.Add(time.Millisecond))
-		if len(r.Status.Steps) >= len(r.Status.Plan.Steps) {
-			return p.report(ctx, i, r, v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO, waitingForMCO)
-		}
-		return p.saveNow(ctx, i, r)
-	case withdrawn != "" && step.Node != "":
-		// The sweep then stops the agent, which takes its forcefile back.
-		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, fmt.Sprintf("Stopped during %s. %s", step.Action, withdrawn))
-	case p.past(step.StartedAt.Time, p.Timeouts.Step):
-		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, fmt.Sprintf("%s did not finish in time. %s", step.Action, progress.Message))
-	}
-	step.Message = progress.Message
-	return p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, progress.Message)
-}
-
-// withdrawn says why a step that is under way must be stopped. It is empty if it need not be.
-func (p *pass) withdrawn(r *v1alpha1.MCRepair) string {
-	if r.Rejected() {
-		return "The plan was rejected."
-	}
-	switch step, node := currentStep(r), p.Nodes[currentStep(r).Node]; {
-	case node == nil:
-	case mco.Untouchable(node) != "":
-		return "The node is left alone because " + mco.Untouchable(node) + "."
-	case step.Action == v1alpha1.ActionForceReapply && mco.WouldSkipDrain(node, node.DesiredConfig):
-		return "The node has been uncordoned, and would be rebooted without a drain."
-	}
-	return p.judge.InForce(r.Status.Finding.Pool).Message
 }

@@ -8,14 +8,37 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/plan"
 )
 
-// sweep removes the agent pods and Leases that no repair needs, and renews the Leases that one does.
+// sweep removes the agent pods, forcefiles and Leases that no repair needs, and renews the Leases that one does.
 // It goes by what exists, so it also clears up after a repair that was deleted.
 func (p *pass) sweep(ctx context.Context) error {
-	pods, nodes := map[string]bool{}, map[string]bool{}
+	pods, nodes := p.inUse()
+	var errs []error
+	for _, held := range p.Leases.Nodes {
+		if p.abandonedForce(held, pods) {
+			errs = append(errs, p.withdraw(ctx, held, pods))
+		} else {
+			errs = append(errs, p.tendLease(ctx, held, nodes[held.Node]))
+		}
+	}
+	for i := range p.AgentPods {
+		pod := &p.AgentPods[i]
+		nodeExists := p.Nodes[pod.Spec.NodeName] != nil
+		if !pods[pod.Name] && (pod.DeletionTimestamp == nil || !nodeExists) && p.fresh() {
+			errs = append(errs, p.Agents.Stop(ctx, pod, nodeExists))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// inUse returns the names of the agent pods of steps under way, and of the nodes with a repair in progress.
+func (p *pass) inUse() (pods, nodes map[string]bool) {
+	pods, nodes = map[string]bool{}, map[string]bool{}
 	for _, r := range p.Repairs {
 		if !r.Status.Phase.InProgress() {
 			continue
@@ -24,32 +47,21 @@ func (p *pass) sweep(ctx context.Context) error {
 			nodes[r.Status.Finding.Subject.Name] = true
 		}
 		if currentStep(r) != nil {
-			pods[execute.AgentPodName(stepID(r, len(r.Status.Steps)-1))] = true
+			pods[execute.AgentPodName(plan.StepID(r, len(r.Status.Steps)-1))] = true
 		}
 	}
-	var errs []error
-	for i := range p.AgentPods {
-		pod := &p.AgentPods[i]
-		nodeExists := p.Nodes[pod.Spec.NodeName] != nil
-		if !pods[pod.Name] && (pod.DeletionTimestamp == nil || !nodeExists) && p.fresh() {
-			errs = append(errs, p.Agents.Stop(ctx, pod, nodeExists))
-		}
-	}
-	for _, held := range p.Leases {
-		errs = append(errs, p.tendLease(ctx, held, nodes[held.Node]))
-	}
-	return errors.Join(errs...)
+	return pods, nodes
 }
 
 func (p *pass) tendLease(ctx context.Context, held lease.Lease, inRepair bool) error {
 	switch node := p.Nodes[held.Node]; {
 	case held.Holder != p.Holder:
-		if held.Ours() && !held.Valid(p.Now) && p.fresh() { // left by a command that was killed
-			return lease.Keeper{Client: p.Keeper.Client, Holder: held.Holder}.Release(ctx, held.Node)
+		if held.Ours() && !held.Valid(p.Now) && p.fresh() {
+			return p.takeOver(ctx, held, node)
 		}
 	case inRepair && node != nil:
 		if p.past(held.Renewed, lease.RenewAfter) && p.fresh() {
-			return p.Keeper.Hold(ctx, node, p.Now)
+			return p.Keeper.Hold(ctx, node, p.Now, nil)
 		}
 	case p.stillDisrupted(held):
 		p.wakeAt(held.Expires)
@@ -57,6 +69,17 @@ func (p *pass) tendLease(ctx context.Context, held lease.Lease, inRepair bool) e
 		return p.Keeper.Release(ctx, held.Node)
 	}
 	return nil
+}
+
+// takeOver is for the Lease of a repairer that was killed. A forcefile that it may have left becomes ours to withdraw.
+func (p *pass) takeOver(ctx context.Context, held lease.Lease, node *cluster.Node) error {
+	if !held.MayHaveForcefile(node) {
+		return lease.Keeper{Client: p.Keeper.Client, Holder: held.Holder}.Release(ctx, held.Node)
+	}
+	if p.Agents.Image == "" {
+		return nil
+	}
+	return p.Keeper.Hold(ctx, node, p.Now, nil)
 }
 
 // stillDisrupted reports whether what a repair set off is going on without it.

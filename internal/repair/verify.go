@@ -7,18 +7,13 @@ import (
 	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/repair/plan"
-	"mcremediation.io/operator/internal/repair/policy"
 )
 
-const (
-	waitingForMCO = "The steps are taken. Waiting to see the subject recover."
-	// maxFollowUps allows for one before a reboot and one after.
-	maxFollowUps = 2
-)
+const waitingForMCO = "The steps are taken. Waiting to see the subject recover."
 
 // verdict is what the cluster shows of a repair whose steps are taken.
 type verdict struct {
@@ -49,10 +44,15 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 		v = p.poolVerdict(r, p.Pools[subject.Name], f)
 	case subject.Kind != v1alpha1.SubjectNode:
 		v = p.controlPlaneVerdict(r, f)
+	case f != nil && r.Status.Reason == v1alpha1.ReasonLeftCordoned:
+		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The node was Done and left cordoned. It now has a new fault, which gets a repair of its own."}
 	case needsFollowUp(r, f):
 		return p.followUp(ctx, i, r, f)
 	default:
-		v = p.nodeVerdict(r, p.Nodes[subject.Name], f)
+		node := p.Nodes[subject.Name]
+		if v = p.nodeVerdict(r, node, f); isDone(node, f) && !v.phase.Finished() {
+			endApproval(r)
+		}
 	}
 	if v.phase.Finished() {
 		return p.end(ctx, i, r, v.phase, v.reason, v.message)
@@ -77,11 +77,12 @@ func (p *pass) poolVerdict(r *v1alpha1.MCRepair, pool *cluster.Pool, f *diagnosi
 }
 
 func (p *pass) controlPlaneVerdict(r *v1alpha1.MCRepair, f *diagnosis.Finding) verdict {
+	if stopgap := action.Of(lastStep(r).Action).Stopgap; stopgap != nil && stopgap(p.Snapshot) != "" {
+		return recovered("%s", stopgap(p.Snapshot))
+	}
 	set := p.ControlPlane
 	changing := slices.ContainsFunc(set.Masters, func(m cluster.Master) bool { return m.Replaces != "" || m.Deleting })
 	switch {
-	case lastStep(r).Action == v1alpha1.ActionHoldControlPlane && set.Held:
-		return recovered("The set is held, and replaces no master. The hold stays as a finding until the template is synced or the hold is undone.")
 	case f == nil && set.Verdict == cluster.VerdictUpdated && !changing:
 		return recovered("The set's operator counts all of the masters as up to date.")
 	case f != nil && p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Reaction), p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):
@@ -90,8 +91,12 @@ func (p *pass) controlPlaneVerdict(r *v1alpha1.MCRepair, f *diagnosis.Finding) v
 	return waiting
 }
 
+func isDone(node *cluster.Node, f *diagnosis.Finding) bool {
+	return node.DoneOn(node.DesiredConfig) && f == nil
+}
+
 func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosis.Finding) verdict {
-	done := node.DoneOn(node.DesiredConfig) && f == nil
+	done := isDone(node, f)
 	switch {
 	case done && node.Cordoned && !node.DrainOutstanding():
 		return verdict{v1alpha1.PhaseNeedsHuman, v1alpha1.ReasonLeftCordoned,
@@ -111,50 +116,13 @@ func (p *pass) onTheMove(node *cluster.Node, f *diagnosis.Finding) bool {
 	return !node.Ready || p.judge.Updating(node) || f != nil && f.Cause == v1alpha1.CauseRecovering
 }
 
-// hadItsChance reports whether the daemon of a failed node would have shown some progress by now.
+// hadItsChance reports whether the daemon of a failed node would have shown some progress by now. A write of its own
+// is no sign that it has failed again: it also writes for other reasons, and just before it reports Done.
 func (p *pass) hadItsChance(r *v1alpha1.MCRepair, node *cluster.Node) bool {
-	last := lastStep(r)
+	last, patience := lastStep(r), p.Timeouts.Update
+	if action.Of(last.Action).ShowsAtOnce(last.Step, node) {
+		patience = p.Timeouts.Reaction
+	}
 	since := slices.MaxFunc([]time.Time{last.FinishedAt.Time, node.ReadySince}, time.Time.Compare)
-	rebootDue := last.Action == v1alpha1.ActionForceReapply && node.BootID == last.BootID
-	switch {
-	case rebootDue || node.UpdatePending() && node.DesiredConfig != last.Config || last.Action == v1alpha1.ActionRetargetNode && node.UpdatePending():
-		return p.past(since, p.Timeouts.Update)
-	case last.Action == v1alpha1.ActionRestoreFiles && node.Reported.After(last.FinishedAt.Time):
-		// It has looked again and failed again, unless it is between asking for its uncordon and reporting Done.
-		return p.past(node.Reported, p.Timeouts.Settle) || p.past(since, p.Timeouts.Reaction)
-	}
-	return p.past(since, p.Timeouts.Reaction)
-}
-
-// needsFollowUp reports whether the node's finding now asks for just what the plan said might follow.
-func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
-	if f == nil || len(f.Steps) != 1 || len(r.Status.Steps) >= len(r.Status.Plan.Steps)+maxFollowUps {
-		return false
-	}
-	next := f.Steps[0]
-	stated := slices.ContainsFunc(r.Status.Plan.FollowUps, func(step v1alpha1.Step) bool { return step.Action == next.Action })
-	// Within the boot in which an agent has acted, the node's reason may be from before that.
-	return stated && !slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.BootID != "" && step.BootID == next.BootID })
-}
-
-// followUp takes a follow-up. If the plan started without an approval and the follow-up needs one, it asks then.
-func (p *pass) followUp(ctx context.Context, i int, r *v1alpha1.MCRepair, f *diagnosis.Finding) error {
-	d := p.judge.Continue(policy.Case{Repair: r, Finding: f, Plan: plan.Make(p.Snapshot, f.Steps, nil)})
-	p.wakeAt(d.Until)
-	switch {
-	case d.Go() && p.fresh():
-		return p.beginStep(ctx, i, r, f.Steps[0])
-	case d.Go():
-		return nil
-	case stops(d):
-		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, fmt.Sprintf("Stopped before %s. %s", f.Steps[0].Action, d.Message))
-	case d.Phase == v1alpha1.PhasePending && r.Status.Phase.InProgress():
-		if p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery) {
-			return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, "The follow-up could not be taken in time. "+d.Message)
-		}
-		return p.report(ctx, i, r, v1alpha1.PhaseVerifying, d.Reason, d.Message)
-	}
-	d.Message = "The follow-up is needed: " + f.Summary + " " + d.Message
-	p.show(r, d)
-	return p.saveNow(ctx, i, r)
+	return p.past(since, patience) && p.past(node.Reported, p.Timeouts.Settle)
 }

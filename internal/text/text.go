@@ -2,6 +2,7 @@
 package text
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 )
@@ -42,3 +43,9 @@ func Clip(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
 }
+
+// DigestLength is the length of a Digest.
+const DigestLength = 10
+
+// Digest stands for text in a name or an ID. Stored plan IDs and the agent's marks depend on it staying as it is.
+func Digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:DigestLength] }

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
 )
 
@@ -48,7 +49,7 @@ type incident struct {
 }
 
 // New returns metrics that are not yet registered.
-func New(actions []v1alpha1.Action) *Metrics {
+func New() *Metrics {
 	m := &Metrics{
 		actions: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Namespace: namespace, Name: "actions_total", Help: "Steps that have ended.",
@@ -62,8 +63,10 @@ func New(actions []v1alpha1.Action) *Metrics {
 	// Prometheus sees the first increase only of a series that it has seen at zero.
 	for _, result := range []v1alpha1.StepResult{v1alpha1.StepSucceeded, v1alpha1.StepFailed} {
 		m.durations.WithLabelValues(string(result))
-		for _, action := range actions {
-			m.actions.WithLabelValues(string(action), string(result))
+		for _, definition := range action.All() {
+			if definition.Setting != nil {
+				m.actions.WithLabelValues(string(definition.Name), string(result))
+			}
 		}
 	}
 	return m
@@ -93,8 +96,8 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 }
 
 // CountAction counts a step that has ended.
-func (m *Metrics) CountAction(action v1alpha1.Action, result v1alpha1.StepResult) {
-	m.actions.WithLabelValues(string(action), string(result)).Inc()
+func (m *Metrics) CountAction(name v1alpha1.Action, result v1alpha1.StepResult) {
+	m.actions.WithLabelValues(string(name), string(result)).Inc()
 }
 
 // RepairChanged counts the steps and the repair that a change of status has ended.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/mco"
 )
@@ -31,10 +32,17 @@ type Agents struct {
 // AgentPodName is the name of the pod for the step with this ID.
 func AgentPodName(stepID string) string { return "mcr-agent-" + stepID }
 
-// Probe asks the API server, in a dry run, whether it would admit an agent's pod. A refusal is a Failure.
+// Probe asks the API server, in dry runs, whether it would admit the pods of the operator's agents. A refusal is a Failure.
 func (a Agents) Probe(ctx context.Context, node string) error {
-	request := agent.Request{Task: agent.ForceReapply, Node: node, BootID: "probe", StepID: "probe"}
-	return a.start(ctx, request, client.DryRunAll)
+	for _, task := range agent.Tasks() {
+		if task.Needs().Secret {
+			continue
+		}
+		if err := a.create(ctx, AgentPodName("probe"), agent.Request{Task: task, Node: node, BootID: "probe", StepID: "probe"}, client.DryRunAll); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Stop deletes an agent's pod. An agent that is still running gets SIGTERM, and takes its forcefile back.
@@ -47,22 +55,31 @@ func (a Agents) Stop(ctx context.Context, pod *corev1.Pod, nodeExists bool) erro
 	return client.IgnoreNotFound(a.Client.Delete(ctx, pod, options...))
 }
 
+// agentRequest asks for the task that the step's action declares.
+func agentRequest(req Request) agent.Request {
+	return agent.Request{Task: action.Of(req.Action).Task, Node: req.Node, BootID: req.BootID, StepID: req.ID}
+}
+
 // startStep does not replace a pod that was there a moment ago: a drain may have evicted it, and nothing has allowed a second.
-func (a Agents) startStep(ctx context.Context, req Request, task agent.Task, onDisk string) error {
+func (a Agents) startStep(ctx context.Context, req Request, request agent.Request) error {
 	if req.Begun {
 		return nil
 	}
-	return a.start(ctx, agent.Request{Task: task, Node: req.Node, BootID: req.BootID, StepID: req.ID, Config: onDisk})
+	return a.start(ctx, request)
 }
 
-func (a Agents) start(ctx context.Context, request agent.Request, options ...client.CreateOption) error {
+func (a Agents) start(ctx context.Context, request agent.Request) error {
+	return a.create(ctx, AgentPodName(request.StepID), request)
+}
+
+func (a Agents) create(ctx context.Context, name string, request agent.Request, options ...client.CreateOption) error {
 	if a.Image == "" {
 		return unavailablef("No agent image is configured: set RELATED_IMAGE_NODE_AGENT.")
 	}
 	if request.BootID == "" {
 		return unavailablef("Node %s reports no boot ID, so the agent could not tell whether it has rebooted.", request.Node)
 	}
-	pod := agent.Pod(AgentPodName(request.StepID), a.Namespace, a.Image, request)
+	pod := agent.Pod(name, a.Namespace, a.Image, request)
 	err := a.Client.Create(ctx, pod, append(options, client.FieldOwner(FieldOwner))...)
 	if isRefusal(err) || apierrors.IsNotFound(err) {
 		return unavailablef("The agent's pod was not admitted: %v", err)
@@ -93,6 +110,10 @@ func (a Agents) check(ctx context.Context, stepID string) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
+	return progressOf(pod)
+}
+
+func progressOf(pod *corev1.Pod) (Progress, error) {
 	for _, status := range pod.Status.ContainerStatuses {
 		if ended := status.State.Terminated; ended != nil {
 			return progressOfEnded(ended)
@@ -131,6 +152,8 @@ func progressOfEnded(ended *corev1.ContainerStateTerminated) (Progress, error) {
 		return Progress{Done: true, Message: message}, nil
 	case agent.WrongBoot, agent.WrongConfig, agent.Interrupted:
 		return Progress{}, outdatedf("%s", message)
+	case agent.NoConfig:
+		return Progress{}, &Failure{Reason: v1alpha1.ReasonNoConfigOnDisk, Message: message}
 	default:
 		return Progress{}, failf("%s", message)
 	}

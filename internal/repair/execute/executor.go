@@ -23,14 +23,16 @@ type Request struct {
 	ID string
 	// Pool is the pool of the repair's subject.
 	Pool string
+	// Cause is that of the repair's finding.
+	Cause v1alpha1.Cause
 	// Begun is set for Apply if the action has just reported that its first write was made.
 	Begun bool
 	// Snapshot is fresh from the API server for Begun, Apply and Undo. For Check it may lag behind.
 	Snapshot *cluster.Snapshot
 }
 
-// Action is one kind of step. The operator may be killed between any two calls or writes.
-type Action interface {
+// Executor makes the writes of one action. The operator may be killed between any two calls or writes.
+type Executor interface {
 	// Begun reports whether Apply's first write has been made. If it has, Apply is called to finish the job.
 	// If not, Apply is called only while the diagnosis and the policy still ask for the step.
 	Begun(ctx context.Context, req Request) (bool, error)
@@ -40,7 +42,7 @@ type Action interface {
 	Check(ctx context.Context, req Request) (Progress, error)
 }
 
-// Undoer is an Action that can be reversed from what it left on the object that it changed.
+// Undoer is an Executor that can be reversed from what it left on the object that it changed.
 type Undoer interface {
 	// Undo reverses Apply. It does nothing if there is nothing to reverse.
 	Undo(ctx context.Context, req Request) error
@@ -49,6 +51,8 @@ type Undoer interface {
 // Progress is how an applied step is getting on.
 type Progress struct {
 	Done bool
+	// Unseen is true if the step is over, and nothing showed whether it was carried out.
+	Unseen bool
 	// Message says what the step did, or what it waits for.
 	Message string
 }
@@ -86,19 +90,19 @@ func outdatedf(format string, args ...any) error {
 	return &Failure{Reason: v1alpha1.ReasonInterrupted, Message: fmt.Sprintf(format, args...)}
 }
 
-// Set holds the actions by name.
-type Set map[v1alpha1.Action]Action
+// Set holds the executors by the name of their action.
+type Set map[v1alpha1.Action]Executor
 
-// NewSet returns the actions that the operator may take. The client must not read from a cache.
+// NewSet returns the executor of every action. The client must not read from a cache.
 func NewSet(c client.Client, agents Agents) Set {
 	c = client.WithFieldOwner(c, FieldOwner)
 	return Set{
-		v1alpha1.ActionCreateFIPSConfig: createFIPSConfig{c},
-		v1alpha1.ActionRetargetNode:     retargetNode{c},
-		v1alpha1.ActionRestoreFiles:     restoreFiles{agents},
-		v1alpha1.ActionForceReapply:     forceReapply{agents},
-		v1alpha1.ActionQuarantineConfig: quarantineConfig{c},
-
+		v1alpha1.ActionCreateFIPSConfig:         createFIPSConfig{c},
+		v1alpha1.ActionRetargetNode:             retargetNode{c},
+		v1alpha1.ActionRestoreFiles:             restoreFiles{agents},
+		v1alpha1.ActionForceReapply:             forceReapply{agents},
+		v1alpha1.ActionQuarantineConfig:         quarantineConfig{c},
+		v1alpha1.ActionRestoreRenderedConfig:    restoreRenderedConfig{agents},
 		v1alpha1.ActionHoldControlPlane:         holdControlPlane{machineSet{c}},
 		v1alpha1.ActionSyncControlPlaneTemplate: syncControlPlaneTemplate{machineSet{c}},
 	}

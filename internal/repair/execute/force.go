@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/api/v1alpha1"
 )
 
 // forceReapply has the agent create the daemon's forcefile. The MCO then drains and reboots the node.
@@ -17,7 +17,10 @@ func (a forceReapply) Begun(ctx context.Context, req Request) (bool, error) {
 // Apply is safe to repeat even when the pod has come and gone: the agent marks the step on the host,
 // and acts only in the boot that it was planned for.
 func (a forceReapply) Apply(ctx context.Context, req Request) error {
-	return a.agents.startStep(ctx, req, agent.ForceReapply, req.AbandonedConfig)
+	request := agentRequest(req)
+	// Drift is forced only after a restore. If the files are still right, the daemon has yet to look at them.
+	request.Config, request.IfDrifted = req.AbandonedConfig, req.Cause == v1alpha1.CauseFileDrift
+	return a.agents.startStep(ctx, req, request)
 }
 
 func (a forceReapply) Check(ctx context.Context, req Request) (Progress, error) {

@@ -25,12 +25,6 @@ import (
 // restoreRenderedConfig re-creates a deleted rendered config from a node's disk. It needs a person's rights.
 type restoreRenderedConfig struct{ agents Agents }
 
-// WithRestoreRenderedConfig adds the action that only the CLI may take.
-func (s Set) WithRestoreRenderedConfig(agents Agents) Set {
-	s[v1alpha1.ActionRestoreRenderedConfig] = restoreRenderedConfig{agents}
-	return s
-}
-
 func (restoreRenderedConfig) Begun(_ context.Context, req Request) (bool, error) {
 	return req.Snapshot.Configs[req.Config] != nil, nil
 }
@@ -77,7 +71,8 @@ func rightToWrite(name metav1.ObjectMeta) []client.Object {
 }
 
 func (a restoreRenderedConfig) export(ctx context.Context, req Request, secret string) error {
-	request := agent.Request{Task: agent.ExportConfig, Node: req.Node, BootID: req.BootID, StepID: req.ID, Config: req.Config, Secret: secret}
+	request := agentRequest(req)
+	request.Config, request.Secret = req.Config, secret
 	if err := a.agents.start(ctx, request); err != nil {
 		return err
 	}

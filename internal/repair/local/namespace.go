@@ -38,15 +38,30 @@ func InstalledImage(ctx context.Context, c client.Reader) string {
 
 func usesAgent(step v1alpha1.Step) bool { return action.Of(step.Action).Task != "" }
 
-// prepare gives the agent a namespace of its own, as oc debug does, if any plan may need it.
-func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
-	needed := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.Steps, usesAgent) })
-	possible := slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.FollowUps, usesAgent) })
-	agents := s.engine.Agents
-	switch {
-	case needed && agents.Image == "":
+// checkImage refuses, before anything is changed, plans that could not be carried out.
+func (s *Repairer) checkImage(proposals []Proposal) error {
+	if s.engine.Agents.Image == "" && slices.ContainsFunc(proposals, func(p Proposal) bool { return slices.ContainsFunc(p.Plan.Steps, usesAgent) }) {
 		return errors.New("the plan needs the node agent, so nothing was changed: give its image with --agent-image")
-	case s.prepared || agents.Image == "" || !needed && !possible:
+	}
+	return nil
+}
+
+// mayNeedAgent also counts a forcefile that another repairer has left, which the engine withdraws.
+func (s *Repairer) mayNeedAgent(proposals []Proposal) bool {
+	for _, held := range s.world.Leases.Nodes {
+		if held.MayHaveForcefile(s.world.Nodes[held.Node]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(proposals, func(p Proposal) bool {
+		return slices.ContainsFunc(slices.Concat(p.Plan.Steps, p.Plan.FollowUps), usesAgent)
+	})
+}
+
+// prepare gives the agent a namespace of its own, as oc debug does, if it may be needed.
+func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
+	agents := s.engine.Agents
+	if s.prepared || agents.Image == "" || !s.mayNeedAgent(proposals) {
 		return nil
 	}
 	s.prepared = true

@@ -9,44 +9,65 @@ import (
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/plan"
 )
 
 // maxQuietRepairs bounds the repairs that disrupt nothing, each of which has an agent pod, in the whole cluster.
 const maxQuietRepairs = 20
-
-// hasRoom keeps the limits that hold whatever the policy or a person says.
-func (j *Judge) hasRoom(c Case) Decision {
-	if c.Finding.Subject.Kind != v1alpha1.SubjectNode {
-		return j.aloneInItsPools(c)
-	}
-	node := j.Nodes[c.Finding.Subject.Name]
-	switch {
-	case !node.Ready:
-		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, so its daemon could not act.")
-	case node.DrainOutstanding():
-		return wait(v1alpha1.ReasonDrainOutstanding, "The daemon ignores everything until its drain request has been carried out.")
-	case j.leasedByOthers(node.Name):
-		held := j.Leases[node.Name]
-		return wait(v1alpha1.ReasonNodeLeased, "%s holds the node's Lease.", mco.Sanitize(held.Holder, maxHolder)).until(held.Expires)
-	case node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && action.Forces(c.Plan.Steps):
-		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(bootAllowance))
-	case !c.Plan.Disruptive:
-		if len(j.others(c, func(r *v1alpha1.MCRepair) bool { return !disruptive(r) })) >= maxQuietRepairs {
-			return wait(v1alpha1.ReasonConcurrencyLimit, "%d other repairs are in progress.", maxQuietRepairs)
-		}
-		return Decision{}
-	}
-	return j.pass(c, (*Judge).withinConcurrency, (*Judge).controlPlaneSafe, (*Judge).withinBudget)
-}
 
 const maxHolder = 100
 
 // bootAllowance is how long a daemon has after a reboot to replace its old reason, before that can cause another reboot.
 const bootAllowance = time.Minute
 
-func (j *Judge) leasedByOthers(node string) bool {
-	held, exists := j.Leases[node]
-	return exists && held.Holder != j.Holder && held.Valid(j.Now)
+// node returns the subject, if that is a node.
+func (j *Judge) node(c Case) *cluster.Node {
+	if c.Finding.Subject.Kind != v1alpha1.SubjectNode {
+		return nil
+	}
+	return j.Nodes[c.Finding.Subject.Name]
+}
+
+func (j *Judge) daemonCanAct(c Case) Decision {
+	switch node := j.node(c); {
+	case node == nil:
+	case !node.Ready:
+		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, so its daemon could not act.")
+	case node.DrainOutstanding():
+		return wait(v1alpha1.ReasonDrainOutstanding, "The daemon ignores everything until its drain request has been carried out.")
+	case node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && action.Forces(c.Plan.Steps):
+		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(bootAllowance))
+	}
+	return Decision{}
+}
+
+// nodeIsFree waits for another party's Lease, and for the forcefile of an earlier step to be withdrawn.
+func (j *Judge) nodeIsFree(c Case) Decision {
+	node := j.node(c)
+	if node == nil {
+		return Decision{}
+	}
+	switch held := j.Leases.Nodes[node.Name]; {
+	case held.Excludes(j.Holder, j.Now):
+		return wait(v1alpha1.ReasonNodeLeased, "%s holds the node's Lease.", mco.Sanitize(held.Holder, maxHolder)).until(held.Expires)
+	case held.Holder == j.Holder && held.MayHaveForcefile(node) && held.Force.StepID != plan.StepID(c.Repair, len(c.Repair.Status.Steps)-1):
+		return wait(v1alpha1.ReasonNodeLeased, "An earlier step may have left a forcefile, which is being withdrawn. If that does not end: %s", lease.ForcefileAdvice(node.Name))
+	}
+	return Decision{}
+}
+
+// hasCapacity keeps the limits that hold whatever the policy or a person says.
+func (j *Judge) hasCapacity(c Case) Decision {
+	switch {
+	case j.node(c) == nil:
+		return j.aloneInItsPools(c)
+	case c.Plan.Disruptive:
+		return j.firstAgainst(c, (*Judge).withinConcurrency, (*Judge).controlPlaneSafe, (*Judge).withinBudget)
+	case !c.Repair.Status.Phase.InProgress() && len(j.others(c, func(r *v1alpha1.MCRepair) bool { return !disruptive(r) })) >= maxQuietRepairs:
+		return wait(v1alpha1.ReasonConcurrencyLimit, "%d other repairs are in progress.", maxQuietRepairs)
+	}
+	return Decision{}
 }
 
 func disruptive(r *v1alpha1.MCRepair) bool { return r.Status.Plan == nil || r.Status.Plan.Disruptive }
@@ -82,8 +103,8 @@ func (j *Judge) withinConcurrency(c Case) Decision {
 	running := j.others(c, func(r *v1alpha1.MCRepair) bool {
 		return r.Status.Finding.Subject.Kind == v1alpha1.SubjectNode && r.Status.Finding.Pool == pool && disruptive(r)
 	})
-	// A repair that has its turn keeps it, even if the limit is lowered.
-	if len(running) >= limit && !c.Repair.Status.Phase.InProgress() {
+	// If the limit is lowered, repairs that are half done would wait for each other.
+	if len(running) >= limit && !c.halfDone() {
 		return wait(v1alpha1.ReasonConcurrencyLimit, "The policy's maxConcurrent for pool %s, %d, is used up.", pool, limit)
 	}
 	return Decision{}
@@ -120,8 +141,8 @@ func (j *Judge) goingDown(n *cluster.Node) bool {
 	if r := j.active[NodeSubject(n.Name)]; r != nil && disruptive(r) {
 		return true
 	}
-	held, leased := j.Leases[n.Name]
-	return j.Updating(n) || leased && held.Valid(j.Now)
+	held := j.Leases.Nodes[n.Name]
+	return j.Updating(n) || held.Valid(j.Now)
 }
 
 // Updating reports whether the MCO is at work on a node. It keeps the state Degraded all through a recovery.

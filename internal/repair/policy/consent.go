@@ -6,11 +6,10 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/repair/lease"
 	"mcremediation.io/operator/internal/text"
 )
-
-// stormFloor is the number of stuck nodes that is never a storm, however small the pool.
-const stormFloor = 3
 
 func (j *Judge) hasPlan(c Case) Decision {
 	switch {
@@ -89,38 +88,29 @@ func (j *Judge) permitted(c Case) Decision {
 	return Decision{}
 }
 
-func (j *Judge) approved(c Case) Decision {
-	if c.Repair.Approved() {
-		return Decision{}
-	}
-	for _, step := range c.Plan.Steps {
-		for _, p := range j.policies(c) {
-			if p.Permission(step.Action) != v1alpha1.PermissionAutomatic {
-				return ask(v1alpha1.ReasonApprovalRequired, "Policy %s asks for approval of %s.", p.Name, step.Action)
-			}
-		}
-	}
-	for _, name := range c.pools() {
-		disturbed := c.Plan.Disruptive && (name == c.Finding.Pool || slices.Contains(c.Plan.Rolls, name))
-		if pool := j.Pools[name]; disturbed && pool != nil && pool.Paused {
-			return ask(v1alpha1.ReasonPoolPaused, "Pool %s is paused, and the plan is disruptive.", name)
-		}
-		if _, covered := j.Coverage[name]; disturbed && !covered {
-			return ask(v1alpha1.ReasonApprovalRequired, "The plan rolls pool %s, which no policy looks after.", name)
-		}
-	}
-	if len(c.Plan.RolledBack) > 0 {
-		return ask(v1alpha1.ReasonRollsBackNodes, "The config has been applied on %s, which would be rolled back.", text.Count(len(c.Plan.RolledBack), "node"))
-	}
-	return Decision{}
+// Observed reports whether a reason says that the pool is only observed, as opposed to paused for a while.
+func Observed(reason v1alpha1.Reason) bool {
+	return reason == v1alpha1.ReasonObserveMode || reason == v1alpha1.ReasonPolicyConflict || reason == v1alpha1.ReasonPolicyInvalid
 }
 
-// calm asks when so much of a pool is stuck that the cause may be one that we do not see.
-func (j *Judge) calm(c Case) Decision {
-	pool := c.Finding.Pool
-	threshold := max(share(j.Coverage[pool].StormThreshold, len(j.Members.Nodes(pool))), stormFloor)
-	if c.Plan.Disruptive && j.stuck[pool] > threshold && !c.Repair.Approved() {
-		return ask(v1alpha1.ReasonStorm, "More than %d nodes of pool %s are stuck, so disruptive repairs need approval.", threshold, pool)
+// MayUndo decides whether the steps of a finished repair may be reversed. A pause does not keep a person from that.
+func (j *Judge) MayUndo(r *v1alpha1.MCRepair) Decision {
+	pools := []string{r.Status.Finding.Pool}
+	for _, step := range r.Status.Steps {
+		pools = append(pools, step.Pools...)
+	}
+	for _, pool := range pools {
+		if d := j.InForce(pool); Observed(d.Reason) {
+			return d
+		}
+	}
+	return j.hasTurn(Case{})
+}
+
+func (j *Judge) hasTurn(Case) Decision {
+	if turn := j.Leases.Turn; turn.Excludes(j.Holder, j.Now) {
+		return wait(v1alpha1.ReasonOtherRepairer, "Somebody is running oc mcr repair, as %s. If that was killed, wait ten minutes, or run: oc -n %s delete lease %s",
+			mco.Sanitize(turn.Holder, maxHolder), lease.Namespace, lease.TurnName).until(turn.Expires)
 	}
 	return Decision{}
 }
@@ -136,8 +126,9 @@ func (j *Judge) graceOver(c Case) Decision {
 	return Decision{}
 }
 
+// windowOpen lets a repair that is half done finish after its window.
 func (j *Judge) windowOpen(c Case) Decision {
-	if !c.Plan.Disruptive || c.Repair.Spec.SkipMaintenanceWindow && c.Repair.Approved() {
+	if !c.Plan.Disruptive || c.halfDone() || c.Repair.Spec.SkipMaintenanceWindow && c.Repair.Approved() {
 		return Decision{}
 	}
 	for _, p := range j.policies(c) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
@@ -39,16 +41,27 @@ func (j *Judge) Plan(f *diagnosis.Finding) *plan.Plan {
 
 func isStopgap(step v1alpha1.Step) bool { return action.Of(step.Action).Stopgap != nil }
 
-// triedInVain reports whether the subject's last repair took the gentle steps, and they did not help.
+// CalledFor reports whether the finding asks for this step next. A repair's own status is never enough for a write.
+func (j *Judge) CalledFor(step v1alpha1.Step, f *diagnosis.Finding) bool {
+	starts := func(steps []v1alpha1.Step) bool { return len(steps) > 0 && equality.Semantic.DeepEqual(steps[0], step) }
+	return f != nil && (starts(f.Steps) || starts(f.Escalation) && j.triedInVain(f))
+}
+
+// triedInVain reports whether the gentle steps are known not to cure this fault: the subject's last repair carried them
+// out and it stayed stuck, or the host lacks what they work from. A refusal shows neither. What the agent would not
+// overwrite, a forced update overwrites with no copy, or fails on with the node drained.
 func (j *Judge) triedInVain(f *diagnosis.Finding) bool {
 	attempts := j.attempts(f)
-	if len(attempts) == 0 {
+	if len(attempts) == 0 || len(f.Steps) == 0 {
 		return false
 	}
 	last := attempts[len(attempts)-1]
-	helpless := []v1alpha1.Reason{v1alpha1.ReasonStillStuck, v1alpha1.ReasonStepFailed}
-	return last.Status.Phase == v1alpha1.PhaseFailed && slices.Contains(helpless, last.Status.Reason) && Applied(last) &&
-		last.Status.Steps[len(last.Status.Steps)-1].Action == f.Steps[0].Action
+	steps := last.Status.Steps
+	if len(steps) == 0 || steps[len(steps)-1].Action != f.Steps[0].Action || j.mendedSince(last) {
+		return false
+	}
+	carriedOut := steps[len(steps)-1].Result == v1alpha1.StepSucceeded
+	return carriedOut && last.Status.Reason == v1alpha1.ReasonStillStuck || last.Status.Reason == v1alpha1.ReasonNoConfigOnDisk
 }
 
 // attempts returns the finished repairs that count against this subject and cause, the oldest first.
@@ -72,9 +85,10 @@ func CountsAsAttempt(r *v1alpha1.MCRepair, now time.Time) bool {
 	return r.Status.StartedAt != nil && now.Before(r.Status.StartedAt.Add(AttemptPeriod))
 }
 
+// attemptsLeft is about a repair's first step.
 func (j *Judge) attemptsLeft(c Case) Decision {
 	attempts, limit := j.attempts(c.Finding), j.Coverage[c.Finding.Pool].MaxAttempts
-	if len(attempts) < limit || c.Repair.Spec.Retry {
+	if len(attempts) < limit || c.Repair.Spec.Retry || len(c.Repair.Status.Steps) > 0 && c.Repair.Status.Steps[0].FinishedAt != nil {
 		return Decision{}
 	}
 	return handOver(v1alpha1.ReasonAttemptsExhausted, "This has been repaired %s in 24 hours, without lasting effect. Find out why, then run: oc mcr retry %s",

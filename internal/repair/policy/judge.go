@@ -9,7 +9,6 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/repair/lease"
-	"mcremediation.io/operator/internal/repair/plan"
 )
 
 // Situation is all that a decision depends on. The time is the snapshot's.
@@ -18,7 +17,9 @@ type Situation struct {
 	Coverage Coverage
 	diagnosis.Report
 	Repairs []*v1alpha1.MCRepair
-	Leases  map[string]lease.Lease
+	Leases  lease.Leases
+	// Remembered are the precedents of the last look, which outlast a deleted repair.
+	Remembered Precedents
 	// Holder is the identity under which we hold Leases.
 	Holder string
 }
@@ -60,6 +61,9 @@ type Judge struct {
 	// history has the repairs that have started, by subject, and active those that are in progress.
 	history map[v1alpha1.Subject][]*v1alpha1.MCRepair
 	active  map[v1alpha1.Subject]*v1alpha1.MCRepair
+	// mended has the last time at which a repair ended with its subject's finding gone.
+	mended     map[v1alpha1.Subject]time.Time
+	precedents Precedents
 	// stuck counts each pool's nodes that have a finding, and out caches those that are out of service.
 	stuck map[string]int
 	out   map[string]map[string]bool
@@ -70,7 +74,7 @@ func NewJudge(s Situation) *Judge {
 	j := &Judge{
 		Situation: s, findings: make(map[v1alpha1.Subject]*diagnosis.Finding, len(s.Findings)),
 		history: map[v1alpha1.Subject][]*v1alpha1.MCRepair{}, active: map[v1alpha1.Subject]*v1alpha1.MCRepair{},
-		stuck: map[string]int{}, out: map[string]map[string]bool{},
+		mended: map[v1alpha1.Subject]time.Time{}, stuck: map[string]int{}, out: map[string]map[string]bool{},
 	}
 	for i := range s.Findings {
 		f := &s.Findings[i]
@@ -82,15 +86,19 @@ func NewJudge(s Situation) *Judge {
 	for _, r := range s.Repairs {
 		j.Note(r)
 	}
+	j.gatherPrecedents()
 	return j
 }
 
 // Note takes in a repair's new status, so that later decisions count it.
 func (j *Judge) Note(r *v1alpha1.MCRepair) {
+	subject, finished := r.Status.Finding.Subject, r.Status.FinishedAt
+	if mended := r.Status.Phase == v1alpha1.PhaseSucceeded || r.Status.Reason == v1alpha1.ReasonFindingGone; mended && finished != nil && finished.After(j.mended[subject]) {
+		j.mended[subject] = finished.Time
+	}
 	if r.Status.StartedAt == nil {
 		return
 	}
-	subject := r.Status.Finding.Subject
 	j.history[subject] = append(slices.DeleteFunc(j.history[subject], func(old *v1alpha1.MCRepair) bool { return old.Name == r.Name }), r)
 	if r.Status.Phase.InProgress() {
 		j.active[subject] = r
@@ -105,47 +113,6 @@ func (j *Judge) Finding(subject v1alpha1.Subject) *diagnosis.Finding { return j.
 
 // PoolOf returns the pool that manages a node, or nil.
 func (j *Judge) PoolOf(node string) *cluster.Pool { return j.Members.PoolOf(node) }
-
-// Case is a repair, with the finding and the plan as they are now.
-type Case struct {
-	Repair  *v1alpha1.MCRepair
-	Finding *diagnosis.Finding
-	// Plan holds the steps that are still to be taken. It is nil if there is no safe action.
-	Plan *plan.Plan
-}
-
-// gate is one reason not to go on.
-type gate func(*Judge, Case) Decision
-
-// Start decides whether a plan may start. What needs a person comes before what only needs time,
-// so that an approval can be given while the repair waits.
-func (j *Judge) Start(c Case) Decision {
-	return j.pass(c, (*Judge).hasPlan, (*Judge).inForce, (*Judge).permitted, (*Judge).notReverted, (*Judge).attemptsLeft,
-		(*Judge).approved, (*Judge).calm, (*Judge).graceOver, (*Judge).windowOpen, (*Judge).hasRoom)
-}
-
-// Continue decides whether a repair that has started may take its next step. Once it has changed
-// something, the end of a maintenance window does not leave it half done.
-func (j *Judge) Continue(c Case) Decision {
-	if Applied(c.Repair) && c.Repair.Status.Phase.InProgress() {
-		return j.pass(c, (*Judge).inForce, (*Judge).permitted, (*Judge).approved, (*Judge).hasRoom)
-	}
-	return j.pass(c, (*Judge).inForce, (*Judge).permitted, (*Judge).approved, (*Judge).windowOpen, (*Judge).hasRoom)
-}
-
-func (j *Judge) pass(c Case, gates ...gate) Decision {
-	for _, g := range gates {
-		if d := g(j, c); !d.Go() {
-			return d
-		}
-	}
-	return Decision{}
-}
-
-// Applied reports whether a repair has changed anything.
-func Applied(r *v1alpha1.MCRepair) bool {
-	return slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.AppliedAt != nil })
-}
 
 // NodeSubject is the subject for a node.
 func NodeSubject(name string) v1alpha1.Subject {

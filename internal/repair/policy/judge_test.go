@@ -77,7 +77,7 @@ func (f facts) situation() policy.Situation {
 		s.EtcdGuards = append(s.EtcdGuards, &cluster.Pod{Node: node.Name, Ready: i != 1 || !f.otherUnguarded})
 	}
 	s.Nodes["n0"].Cordoned, s.Nodes["n1"].Ready, s.Nodes["n1"].DesiredConfig = f.cordoned, !f.otherDown, when(f.otherPicked, "next", "")
-	s.Leases = map[string]lease.Lease{"n0": {Holder: "other", Renewed: now.Add(-time.Hour), Expires: now.Add(when(f.leased, time.Second, 0))}}
+	s.Leases.Nodes = map[string]lease.Lease{"n0": {Holder: "other", Renewed: now.Add(-time.Hour), Expires: now.Add(when(f.leased, time.Second, 0))}}
 	past := func(name, node string, phase v1alpha1.Phase, age time.Duration) *v1alpha1.MCRepair {
 		return &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: v1alpha1.MCRepairStatus{
 			Phase: phase, Finding: finding(node, pool).Finding, Plan: &v1alpha1.Plan{Disruptive: true}, StartedAt: &metav1.Time{Time: now.Add(-age)},
@@ -106,7 +106,9 @@ func TestGatesAllowJustWhatTheRulesDo(t *testing.T) {
 			Status: v1alpha1.MCRepairStatus{PlanID: "id", PlannedAt: &metav1.Time{Time: now.Add(when(f.inGrace, -119*time.Second, -2*time.Minute))}},
 		}
 		subject := judge.Finding(policy.NodeSubject("n0"))
-		d := judge.Start(policy.Case{Repair: repair, Finding: subject, Plan: judge.Plan(subject)})
+		c := policy.Case{Repair: repair, Finding: subject, Plan: judge.Plan(subject)}
+		repair.Status.Circumstances = judge.Circumstances(c)
+		d := judge.Start(c)
 		if reasons[d.Reason] = true; d.Go() != f.allowed() {
 			t.Fatalf("%+v gives %+v", f, d)
 		}

@@ -160,7 +160,7 @@ func FIPSConfigOf(pools []v1alpha1.PoolStatus, name string) string {
 
 // MayGuard reports whether preventFIPSLoss may take this step for a pool.
 func (j *Judge) MayGuard(pool string, step *v1alpha1.Step) bool {
-	if step == nil || !j.InForce(pool).Go() || !j.Coverage[pool].PreventFIPSLoss {
+	if step == nil || !j.InForce(pool).Go() || !j.Coverage[pool].PreventFIPSLoss || !j.hasTurn(Case{}).Go() {
 		return false
 	}
 	return !slices.ContainsFunc(step.Pools, func(reached string) bool {

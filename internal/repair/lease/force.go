@@ -1,0 +1,60 @@
+package lease
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// Force is the record, on a node's Lease, of a step that may create a forcefile. It is written before the step's agent
+// is started, and outlives the agent, the MCRepair and the repairer.
+type Force struct {
+	v1alpha1.ForcedReport `json:",inline"`
+	StepID                string `json:"stepID"`
+	// Cleared is true once the forcefile is known not to be there.
+	Cleared bool `json:"cleared,omitempty"`
+}
+
+func readForce(object *coordinationv1.Lease) *Force {
+	record, has := object.Annotations[v1alpha1.ForceAnnotation]
+	var force Force
+	if !has || json.Unmarshal([]byte(record), &force) != nil {
+		return nil
+	}
+	return &force
+}
+
+func (f Force) writeTo(object *coordinationv1.Lease) {
+	record, _ := json.Marshal(f) // strings and booleans always encode
+	metav1.SetMetaDataAnnotation(&object.ObjectMeta, v1alpha1.ForceAnnotation, string(record))
+}
+
+// MayHaveForcefile reports whether a forcefile of ours may be on the Lease's node. None survives a reboot.
+func (l Lease) MayHaveForcefile(node *cluster.Node) bool {
+	return l.Ours() && l.Force != nil && !l.Force.Cleared && node != nil && node.BootID == l.Force.BootID
+}
+
+// ClearForce records that the step's forcefile is not on the node. It does not renew the Lease.
+func (k Keeper) ClearForce(ctx context.Context, node, stepID string) error {
+	object, err := k.get(ctx, namePrefix+node)
+	held := read(object)
+	if err != nil || held.Holder != k.Holder || held.Force == nil || held.Force.StepID != stepID {
+		return client.IgnoreNotFound(err)
+	}
+	held.Force.Cleared = true
+	held.Force.writeTo(object)
+	return k.Client.Update(ctx, object)
+}
+
+// ForcefileAdvice tells a person how to withdraw a forcefile that no agent could.
+func ForcefileAdvice(node string) string {
+	return fmt.Sprintf("remove %s on the node, and then run: oc -n %s delete lease %s", mco.ForceFile, Namespace, namePrefix+node)
+}
