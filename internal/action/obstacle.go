@@ -12,9 +12,10 @@ import (
 type Scene struct {
 	Node   *cluster.Node
 	Target string
-	// Readable is true if the target's files are known, Faulty if it has a fault of its own,
-	// and Refused if the node's daemon would not accept it.
-	Readable, Faulty, Refused bool
+	// Readable is true if the target's files are known, and Faulty if it has a fault of its own.
+	Readable, Faulty bool
+	// Refused reports whether the node's daemon would not accept the target. It compares two configs, so it is asked late.
+	Refused func() bool
 }
 
 // Obstacle says, as a clause, why the steps must not be taken on the scene's node. It is empty if they may.
@@ -58,7 +59,7 @@ func (s Scene) againstApplying(config string) string {
 	switch {
 	case config == s.Target && s.Faulty:
 		return faultyTarget
-	case config == s.Target && s.Refused:
+	case config == s.Target && s.Refused():
 		return "the node would refuse the pool's target, which differs from its own config in what only an installation can change"
 	case mco.WouldSkipDrain(s.Node, config):
 		return "the node was uncordoned after its drain, so the daemon would reboot it with its workloads on it. Drain it first, with oc adm drain"

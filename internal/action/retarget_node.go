@@ -31,7 +31,7 @@ var retargetNode = Definition{
 
 // costOfRetargeting is disruptive even where no reboot is expected: the daemon decides that, from its disk.
 func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
-	if step.Config == node.CurrentConfig && !mco.ClusterRelease(s).Before(7) {
+	if step.Config == node.CurrentConfig && !mco.ClusterRelease(s).Lacks(mco.SkipsNeedlessReboot) {
 		return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
 	}
 	return costOfUpdate(s, node, step.Config)

@@ -1,9 +1,8 @@
 package diagnosis
 
 import (
-	"slices"
-
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 )
@@ -58,41 +57,14 @@ func (p *pool) guardNode(f *Finding, n *cluster.Node, faultyTarget bool) *Findin
 	if n.Deleting || p.Deleting {
 		return f.withhold("the node or its pool is being deleted")
 	}
-	if why := p.obstacle(f.Steps, n, faultyTarget); why != "" {
+	scene := action.Scene{
+		Node: n, Target: p.Target.Name, Readable: readable(p.TargetConfig), Faulty: faultyTarget, Refused: func() bool { return p.wouldRefuseTarget(n) },
+	}
+	if why := action.Obstacle(f.Steps, scene); why != "" {
 		return f.withhold("%s", why)
 	}
-	if p.obstacle(f.Escalation, n, faultyTarget) != "" {
+	if action.Obstacle(f.Escalation, scene) != "" {
 		f.Escalation = nil
 	}
 	return f
-}
-
-// obstacle says why these steps must not be taken on the node. It is empty if they may.
-func (p *pool) obstacle(steps []v1alpha1.Step, n *cluster.Node, faultyTarget bool) string {
-	has := func(action v1alpha1.Action) bool {
-		return slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return step.Action == action })
-	}
-	retargets, forces := has(v1alpha1.ActionRetargetNode), has(v1alpha1.ActionForceReapply)
-	desired := n.DesiredConfig
-	if retargets {
-		desired = p.Target.Name
-	}
-	updates := forces || desired != n.CurrentConfig
-	switch {
-	case has(v1alpha1.ActionRestoreRenderedConfig):
-		return ""
-	case n.DrainOutstanding():
-		return "the daemon ignores everything until its drain request has been carried out"
-	case (retargets || forces) && !readable(p.TargetConfig):
-		return "the pool's target is missing or cannot be read"
-	case faultyTarget && desired == p.Target.Name && (updates || retargets):
-		return "the node would move to the pool's target, which has a fault of its own"
-	case updates && desired == p.Target.Name && p.wouldRefuseTarget(n):
-		return "the node would refuse the pool's target, which differs from its own config in what only an installation can change"
-	case forces && n.State == cluster.StateUnreconcilable:
-		return "the daemon does not take a forcefile while the node is Unreconcilable"
-	case updates && mco.WouldSkipDrain(n, desired):
-		return "the node was uncordoned after its drain, so the daemon would reboot it with its workloads on it. Drain it first, with oc adm drain"
-	}
-	return ""
 }

@@ -46,13 +46,13 @@ const newestKnownMinor = 22
 func (r Release) Has(b Behaviour) bool { return r.Known() && !r.Lacks(b) }
 
 // Lacks reports whether the release is known to be older than a behaviour.
-func (r Release) Lacks(b Behaviour) bool { return r.Before(int(b)) }
+func (r Release) Lacks(b Behaviour) bool { return r.before(int(b)) }
 
-// Before reports whether the release is known to be older than 4.minor.
-func (r Release) Before(minor int) bool { return r.Major == 4 && r.Minor < minor }
+// before reports whether the release is known to be older than 4.minor.
+func (r Release) before(minor int) bool { return r.Major == 4 && r.Minor < minor }
 
 // checked reports whether the release is known, and no newer than this program.
-func (r Release) checked() bool { return r.Before(newestKnownMinor + 1) }
+func (r Release) checked() bool { return r.before(newestKnownMinor + 1) }
 
 // StrictestRelease refuses the most changes on a running node.
 func StrictestRelease() Release { return Release{Major: 4, Minor: int(RefusesForcefileInConfig)} }
@@ -66,11 +66,11 @@ func (r Release) DropsFIPSAfterRealtime() bool {
 // newestIgnition is empty for a release that is unknown, or newer than this program.
 func (r Release) newestIgnition() string {
 	switch {
-	case r.Before(7):
+	case r.before(7):
 		return "3.1"
-	case r.Before(13):
+	case r.before(13):
 		return "3.2"
-	case r.Before(19):
+	case r.before(19):
 		return "3.4"
 	case r.checked():
 		return "3.5"

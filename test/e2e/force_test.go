@@ -16,10 +16,7 @@ import (
 // awaitForcefile has the operator force a node whose daemon does not look.
 func awaitForcefile(r *rig.Rig) *corev1.Node {
 	r.WrongImage("worker-0")
-	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
-	r.StartOperator()
-	r.Policy(rig.Automatic)
-	r.Eventually(r.Sim.Disk("worker-0").Exists).WithArguments(rig.ForceFile).Should(BeTrue())
+	forceAndWait(r, "worker-0")
 	return r.Node("worker-0")
 }
 

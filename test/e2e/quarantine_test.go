@@ -85,3 +85,29 @@ func TestUndoOfAQuarantine(t *testing.T) {
 		})
 	}
 }
+
+func TestUndoWaitsOutAConflictAndCanBeAskedForAgain(t *testing.T) {
+	const name, role = "pool-worker-1", "machineconfiguration.openshift.io/role"
+	r := start(t, v420, workers(1))
+	r.StartOperator()
+	r.Policy(quarantineAutomatically)
+	r.Create(sim.Directory("50-extra-dir", "worker"))
+	r.AwaitSuccess(name)
+	changes := r.Changes()
+	config := rig.Get[mcfgv1.MachineConfig](r, "50-extra-dir")
+	r.Edit(config, func() { config.Labels = map[string]string{role: "other"} })
+
+	second := &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "second"}}
+	r.Create(second)
+	r.CLI(0, "", "undo", "--yes", name)
+	awaitRepairCondition(r, name, v1alpha1.ConditionUndone, metav1.ConditionFalse, v1alpha1.ReasonPolicyConflict)
+	r.Delete(second)
+	awaitRepairCondition(r, name, v1alpha1.ConditionUndone, metav1.ConditionFalse, v1alpha1.ReasonUndoFailed)
+
+	r.Edit(config, func() { config.Labels = nil })
+	r.Poke()
+	r.Expect(r.Changes()).To(Equal(changes), "a failed undo is not tried again by itself")
+	r.CLI(0, "", "undo", "--yes", name)
+	awaitRepairCondition(r, name, v1alpha1.ConditionUndone, metav1.ConditionTrue, v1alpha1.ReasonUndone)
+	r.Expect(rig.Get[mcfgv1.MachineConfig](r, config.Name).Labels).To(HaveKeyWithValue(role, "worker"))
+}
