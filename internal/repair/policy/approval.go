@@ -99,7 +99,8 @@ func (j *Judge) asPlanned(c Case) Decision {
 			return handOver(v1alpha1.ReasonNotPlanned, "The plan does not have that step.")
 		}
 	}
-	if c.Plan.Disruptive && !shown.Disruptive {
+	// A plan for the control plane says that a replacement is deleted, and counts as harmless so that its hold need not wait.
+	if c.Plan.Disruptive && !shown.Disruptive && j.node(c) != nil {
 		return handOver(v1alpha1.ReasonNotPlanned, "The plan disrupted nothing, and the step now would.")
 	}
 	return Decision{}

@@ -49,7 +49,7 @@ func when[T any](condition bool, value, otherwise T) T {
 
 func (f facts) policy() *policy.Policy {
 	return policy.Read(&v1alpha1.MCRemediation{Spec: v1alpha1.MCRemediationSpec{
-		Mode: when(f.observe, v1alpha1.ModeObserve, ""), PauseRequests: when(f.paused, []string{"a"}, nil), MaxConcurrent: new(intstr.FromInt32(f.maxConcurrent)),
+		Mode: when(f.observe, v1alpha1.ModeObserve, ""), PauseRequests: when(f.paused, []string{"a"}, nil), MaxConcurrent: new(intstr.FromInt32(max(f.maxConcurrent, 1))),
 		Actions: v1alpha1.ActionPermissions{
 			ForceReapply: when(f.never, v1alpha1.PermissionNever, when(f.needsApproval, v1alpha1.PermissionApprove, v1alpha1.PermissionAutomatic)),
 		},
@@ -91,24 +91,33 @@ func (f facts) situation() policy.Situation {
 	return s
 }
 
+func drawFacts(random *rand.Rand) facts {
+	rare, even := func() bool { return random.IntN(7) == 0 }, func() bool { return random.IntN(2) == 0 }
+	return facts{
+		rare(), rare(), rare(), rare(), rare(), rare(), rare(), rare(), rare(), even(), rare(), even(), even(), even(), even(), rare(),
+		rare(), rare(), rare(), rare(), 1 + random.Int32N(2), 1 + random.Int32N(2),
+	}
+}
+
+func (f facts) caseFor(judge *policy.Judge) policy.Case {
+	subject := judge.Finding(policy.NodeSubject("n0"))
+	c := policy.Case{Finding: subject, Plan: judge.Plan(subject)}
+	c.Repair = &v1alpha1.MCRepair{
+		Spec: v1alpha1.MCRepairSpec{ApprovedPlan: when(f.approved, "id", "old"), RejectedPlan: when(f.rejected, "id", "old"), Retry: f.retry, SkipMaintenanceWindow: f.skipWindow},
+		Status: v1alpha1.MCRepairStatus{
+			PlanID: "id", PlannedAt: &metav1.Time{Time: now.Add(when(f.inGrace, -119*time.Second, -2*time.Minute))}, Circumstances: judge.Circumstances(c),
+		},
+	}
+	return c
+}
+
 func TestGatesAllowJustWhatTheRulesDo(t *testing.T) {
 	g, random := NewWithT(t), rand.New(rand.NewPCG(1, 2))
-	rare, even := func() bool { return random.IntN(7) == 0 }, func() bool { return random.IntN(2) == 0 }
 	reasons := map[v1alpha1.Reason]bool{}
 	for range 10000 {
-		f := facts{
-			rare(), rare(), rare(), rare(), rare(), rare(), rare(), rare(), rare(), even(), rare(), even(), even(), even(), even(), rare(),
-			rare(), rare(), rare(), rare(), 1 + random.Int32N(2), 1 + random.Int32N(2),
-		}
+		f := drawFacts(random)
 		judge := policy.NewJudge(f.situation())
-		repair := &v1alpha1.MCRepair{
-			Spec:   v1alpha1.MCRepairSpec{ApprovedPlan: when(f.approved, "id", "old"), RejectedPlan: when(f.rejected, "id", "old"), Retry: f.retry, SkipMaintenanceWindow: f.skipWindow},
-			Status: v1alpha1.MCRepairStatus{PlanID: "id", PlannedAt: &metav1.Time{Time: now.Add(when(f.inGrace, -119*time.Second, -2*time.Minute))}},
-		}
-		subject := judge.Finding(policy.NodeSubject("n0"))
-		c := policy.Case{Repair: repair, Finding: subject, Plan: judge.Plan(subject)}
-		repair.Status.Circumstances = judge.Circumstances(c)
-		d := judge.Start(c)
+		d := judge.Start(f.caseFor(judge))
 		if reasons[d.Reason] = true; d.Go() != f.allowed() {
 			t.Fatalf("%+v gives %+v", f, d)
 		}

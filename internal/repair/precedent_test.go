@@ -1,0 +1,135 @@
+package repair_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
+)
+
+func TestHowLongARejectionStands(t *testing.T) {
+	for name, tc := range map[string]struct {
+		after  func(*harness)
+		stands bool
+	}{
+		"the plan changed before it was seen": {func(h *harness) { h.repair(first).Spec.RejectedPlan = "pEarlier" }, true},
+		"the spec is cleared":                 {func(h *harness) { h.settle(); h.repair(first).Spec.RejectedPlan = "" }, true},
+		"the repair is deleted":               {func(h *harness) { h.settle(); h.repairs = nil }, true},
+		"the operator restarts":               {func(h *harness) { h.reboot(); h.remembered = nil }, true},
+		"another cause comes and goes":        {func(h *harness) { h.settle(); h.report("something new"); h.report(wrongImage) }, true},
+		"a cache lacks the finding": {func(h *harness) {
+			h.settle()
+			h.node().State = cluster.StateDone
+			h.Expect(h.pass(false)).To(HaveField("NeedsFresh", true))
+			h.report(wrongImage)
+		}, true},
+		"the finding has gone": {func(h *harness) { h.settle(); h.report(""); h.remembered = nil; h.report(wrongImage) }, false},
+		"another cause":        {func(h *harness) { h.settle(); h.report(drift) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHarness(t)
+			h.spec.GracePeriod = &metav1.Duration{Duration: time.Minute}
+			h.report(wrongImage)
+			h.reject(first)
+			tc.after(h)
+			h.settle()
+			h.advance(5 * time.Minute)
+			h.Expect(len(h.started) == 0).To(Equal(tc.stands))
+		})
+	}
+}
+
+func TestOneReportOneReboot(t *testing.T) {
+	for name, lose := range map[string]func(*harness){
+		"with its history":                    func(*harness) {},
+		"with its repair deleted":             func(h *harness) { h.advance(time.Hour); h.repairs = nil },
+		"deleted while the operator was away": func(h *harness) { h.repairs, h.remembered = nil, nil },
+		"recorded by a release that did not say": func(h *harness) {
+			status := &h.repair(first).Status
+			status.ObservedGeneration, status.ForcedReports, h.remembered = 0, nil, nil
+			h.Expect(h.engine.Keeper.Release(h.t.Context(), "n0")).To(Succeed())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := forcing(t)
+			h.spec.MaintenanceWindows = nil
+			h.agentEnds(agent.Done)
+			h.reboot()
+			h.advance(29 * time.Minute)
+			h.expect(first, verifying, v1alpha1.ReasonWaitingForMCO)
+			lose(h)
+			h.advance(time.Hour)
+			h.advance(48 * time.Hour)
+			last := h.repairs[len(h.repairs)-1]
+			h.expect(last.Name, human, v1alpha1.ReasonAlreadyRebooted)
+			h.approve(last.Name)
+			h.settle()
+			h.Expect(h.started).To(HaveLen(1))
+
+			h.repair(last.Name).Spec.Retry = true
+			h.settle()
+			h.Expect(h.started).To(HaveLen(2))
+		})
+	}
+}
+
+func TestANewReportMayBeForcedAgain(t *testing.T) {
+	h := forcing(t)
+	h.spec.MaintenanceWindows = nil
+	h.agentEnds(agent.Done)
+	h.reboot()
+	h.report(onDisk + `expected target osImageURL "os:1", have "os:3"`)
+	h.advance(4 * time.Minute)
+	h.expect(first, failed, v1alpha1.ReasonStillStuck)
+	h.expect(second, running, v1alpha1.ReasonStepRunning)
+}
+
+func TestWhatEscalates(t *testing.T) {
+	for name, tc := range map[string]struct {
+		restore func(*harness)
+		next    agent.Task
+	}{
+		"carried out in vain": {func(h *harness) { h.agentEnds(agent.Done) }, agent.ForceReapply},
+		"no config":           {func(h *harness) { h.agentEnds(agent.NoConfig) }, agent.ForceReapply},
+		"refused":             {func(h *harness) { h.agentEnds(agent.Failed) }, agent.RestoreFiles},
+		"killed":              {func(h *harness) { h.agentEnds("") }, agent.RestoreFiles},
+		"evicted": {func(h *harness) {
+			h.Expect(h.client.Delete(h.t.Context(), &h.pods()[0])).To(Succeed())
+			h.settle()
+		}, agent.RestoreFiles},
+		"in vain, before a recovery": {func(h *harness) {
+			h.agentEnds(agent.Done)
+			h.spec.PauseRequests = []string{"a"}
+			h.advance(4 * time.Minute)
+			h.report("")
+			h.spec.PauseRequests = nil
+			h.report(drift)
+		}, agent.RestoreFiles},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHarness(t)
+			h.report(drift)
+			tc.restore(h)
+			h.advance(4 * time.Minute)
+			h.Expect(h.started).To(HaveExactElements(agent.RestoreFiles, tc.next))
+			if tc.next == agent.ForceReapply {
+				h.Expect(h.pods()[0].Spec.Containers[0].Args).To(ContainElement("--if-drifted"))
+			}
+		})
+	}
+}
+
+func TestAnyWriteOfTheDaemonsIsNoSecondFailure(t *testing.T) {
+	h := newHarness(t)
+	h.report(drift)
+	h.agentEnds(agent.Done)
+	h.advance(time.Second)
+	h.report(drift)
+	h.advance(2 * time.Minute)
+	h.expect(first, verifying, v1alpha1.ReasonWaitingForMCO)
+}
