@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-agent-pod
+  annotations:
+    mcremediation.io/actions: RestoreFiles,ForceReapply
 spec:
   failurePolicy: Fail
   matchConstraints:

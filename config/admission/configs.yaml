@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-fips-config
+  annotations:
+    mcremediation.io/actions: CreateFIPSConfig
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -33,6 +35,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-quarantine
+  annotations:
+    mcremediation.io/actions: QuarantineConfig
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -93,6 +97,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-pools
+  annotations:
+    mcremediation.io/actions: QuarantineConfig
 spec:
   failurePolicy: Fail
   matchConstraints:

@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-machine-set
+  annotations:
+    mcremediation.io/actions: HoldControlPlane,SyncControlPlaneTemplate
 spec:
   failurePolicy: Fail
   matchConstraints:

@@ -3,6 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-nodes
+  annotations:
+    mcremediation.io/actions: RetargetNode
 spec:
   failurePolicy: Fail
   matchConstraints:

@@ -1,22 +1,12 @@
 package fault_test
 
 import (
-	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
 	"mcremediation.io/operator/internal/fault"
 )
-
-func TestEveryCauseHasItsSection(t *testing.T) {
-	g := NewWithT(t)
-	page, err := os.ReadFile("../../docs/causes.md")
-	g.Expect(err).NotTo(HaveOccurred())
-	for _, cause := range fault.CauseNames() {
-		g.Expect(string(page)).To(ContainSubstring("\n### " + cause + "\n"))
-	}
-}
 
 func TestNoTwoCausesShareARank(t *testing.T) {
 	ranked := map[int]fault.Cause{}

@@ -117,7 +117,8 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 	set, stray := machines.AWSSet(), sim.File("99-stray", "none", "/etc/motd", "hello")
 	own := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: manager.Namespace, Name: "manager"}, Spec: corev1.PodSpec{Containers: agentPod().Spec.Containers}}
 	own.Spec.Containers[0].VolumeMounts = nil
-	r.Create(set, stray, own)
+	repair := &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: "node-worker-0-1"}}
+	r.Create(set, stray, own, repair)
 	r.Must(r.Apply(t.Context(), "config/admission"))
 	awaitPolicies(r, true)
 	operator := client.NewDryRunClient(r.ClientOfOperator())
@@ -154,8 +155,12 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 		"another mount":         pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.VolumeMounts[0].MountPath = "/node-agent" }),
 		"the host's processes":  pod(func(s *corev1.PodSpec, _ *corev1.Container) { s.HostPID = true }),
 		"another pod's removal": operator.Delete(t.Context(), own),
+		"an approval":           patch(repair, `{"spec":{"approvedPlan":"p1"}}`),
+		"an approved repair":    operator.Create(t.Context(), &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: "other"}, Spec: v1alpha1.MCRepairSpec{Retry: true}}),
 		"another Lease":         operator.Create(t.Context(), &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: "kube-node-lease", Name: "worker-0"}}),
 	} {
 		r.Expect(err).To(MatchError(And(ContainSubstring("ValidatingAdmissionPolicy"), Not(ContainSubstring("resulted in error")))), what)
 	}
+	r.Must(patch(repair, `{"metadata":{"labels":{"`+v1alpha1.CauseLabel+`":"FileDrift"}}}`))
+	r.Must(pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.Args = append(c.Args, "--if-drifted") }))
 }
