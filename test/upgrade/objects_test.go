@@ -52,7 +52,9 @@ func TestHistoryIsKeptAndStillCounts(t *testing.T) {
 	for _, c := range captures {
 		for _, stored := range c.Repairs {
 			if stored.Status.Phase.Finished() {
-				r.Expect(rig.Get[v1alpha1.MCRepair](r, stored.Name).Status).To(keep(stored.Status))
+				status := rig.Get[v1alpha1.MCRepair](r, stored.Name).Status
+				status.ObservedGeneration = 0 // it is gained too, but keep cannot tell an unset number from 0
+				r.Expect(status).To(keep(stored.Status))
 			}
 		}
 	}
