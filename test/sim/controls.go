@@ -2,7 +2,9 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,6 +41,16 @@ func (c *Cluster) SetFaults(node string, faults Faults) {
 	c.poke()
 }
 
+// ChangeFaults changes some of what is wrong with a node's host, and keeps the rest.
+func (c *Cluster) ChangeFaults(node string, change func(*Faults)) {
+	c.with(node, func(m *machine) {
+		before := m.Faults
+		if change(&m.Faults); m.Faults != before {
+			c.poke()
+		}
+	})
+}
+
 // BootImage restarts a node's daemon on another OS image, as after an update that was not finalized.
 func (c *Cluster) BootImage(node, image string) (err error) {
 	c.with(node, func(m *machine) { m.image, err = image, m.boot() })
@@ -52,15 +64,26 @@ func (c *Cluster) RestartDaemon(node string) {
 
 // KillAgents sends SIGKILL to a node's running agents, and returns how many it has ended. Their pods fail with no result.
 func (c *Cluster) KillAgents(node string) (killed int) {
-	c.with(node, func(*machine) {
-		for _, p := range c.agents {
-			if p.node == node && p.running() {
-				p.kill()
-				killed++
+	c.with(node, func(m *machine) { killed = m.killAgents() })
+	return killed
+}
+
+// LoseAgents is KillAgents, but their pods are gone before any status is reported.
+func (c *Cluster) LoseAgents(ctx context.Context, node string) (err error) {
+	c.with(node, func(m *machine) {
+		m.killAgents()
+		for _, pod := range m.pods() {
+			if c.agents[string(pod.UID)] != nil {
+				err = errors.Join(err, client.IgnoreNotFound(c.env.Client.Delete(ctx, pod, client.GracePeriodSeconds(0))))
 			}
 		}
 	})
-	return killed
+	return err
+}
+
+// HurryDaemon makes a node's daemon try again in the next round, and not only when its retry is due.
+func (c *Cluster) HurryDaemon(node string) {
+	c.with(node, func(m *machine) { m.due = time.Time{} })
 }
 
 // StopNodeController keeps the MCO from giving any node a new target, or lets it again.

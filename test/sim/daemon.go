@@ -37,7 +37,7 @@ func degraded(err error) error {
 }
 
 func (m *machine) runDaemon(ctx context.Context) error {
-	if !m.up() || m.DaemonDown || m.node.Annotations[DesiredConfig] == "" {
+	if !m.up() || m.DaemonDown || m.node.Annotations[DesiredConfig] == "" || m.stalls() {
 		return nil
 	}
 	var err error
@@ -57,10 +57,15 @@ func (m *machine) runDaemon(ctx context.Context) error {
 	}
 	if failure, onHost := errors.AsType[hostError](err); onHost {
 		m.waiting = nil
+		if m.reported.IsZero() {
+			m.reported = time.Now()
+		}
 		return m.annotate(ctx, map[string]string{State: failure.state, Reason: fmt.Sprintf("%.2000s", failure.Error())})
 	}
 	return err
 }
+
+func (m *machine) stalls() bool { return m.SlowToForce && m.disk.Exists(render.Forcefile) }
 
 // annotate takes no lock, as the real daemon retries on a conflict.
 func (m *machine) annotate(ctx context.Context, annotations map[string]string) error {

@@ -80,6 +80,16 @@ func (m *machine) agentRuns() bool {
 	return false
 }
 
+func (m *machine) killAgents() (killed int) {
+	for _, p := range m.agents {
+		if p.node == m.name && p.running() {
+			p.kill()
+			killed++
+		}
+	}
+	return killed
+}
+
 // stopOrphans ends the agents whose pod has gone, or whose host is down.
 func (m *machine) stopOrphans() {
 	for uid, p := range m.agents {

@@ -33,6 +33,9 @@ type machine struct {
 	// backAt is when a reboot ends. It is zero if there is none.
 	backAt time.Time
 	counts Counts
+	// reported is when the daemon first reported a failure in this boot.
+	reported    time.Time
+	disruptions []Disruption
 
 	Faults
 }
@@ -50,6 +53,8 @@ type Faults struct {
 	PoweredOff bool
 	// DaemonDown stops the daemon.
 	DaemonDown bool
+	// SlowToForce stalls the daemon while there is a forcefile. The real one looks for it once a minute.
+	SlowToForce bool
 	// DaemonDownAfterReboot sets DaemonDown when the daemon next reboots the node.
 	DaemonDownAfterReboot bool
 	// NoRebootAnnotation gives the node a daemon that does not announce its reboots, as in 4.14.
@@ -68,6 +73,7 @@ func (m *machine) up() bool { return !m.PoweredOff && m.backAt.IsZero() }
 
 func (m *machine) reboot(ctx context.Context) error {
 	m.counts.Reboots++
+	m.lastDisruption().Rebooted = time.Now()
 	if !m.drained && !m.options.SingleNode {
 		m.counts.Undrained++
 	}
@@ -80,6 +86,10 @@ func (m *machine) reboot(ctx context.Context) error {
 }
 
 func (m *machine) boot() error {
+	if !m.backAt.IsZero() {
+		m.lastDisruption().Back = time.Now()
+	}
+	m.reported = time.Time{}
 	m.daemon, m.backAt, m.bootID = daemon{booting: true}, time.Time{}, string(uuid.NewUUID())
 	return m.disk.Boot(m.bootID, m.fips, nil)
 }

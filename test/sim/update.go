@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"fmt"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
@@ -23,15 +24,18 @@ func (m *machine) update(ctx context.Context, from, to *mcfgv1.MachineConfig) er
 		return hostError{Unreconcilable, err}
 	}
 	// The forcefile is spent here: after the check above, and before the drain.
-	forced := m.disk.Exists(render.Forcefile)
-	if err := m.disk.Remove(render.Forcefile); err != nil {
-		return err
+	disruption := Disruption{Node: m.name, From: from.Name, To: to.Name, Began: time.Now(), Stuck: Failed(m.node), Reported: m.reported, AgentRan: m.agentRuns()}
+	forcefile, forced, err := m.disk.Take(render.Forcefile)
+	if err != nil {
+		return degraded(fmt.Errorf("failed to remove force validation file: %w", err))
 	}
 	if forced {
 		m.counts.Forced++
 	} else if from.Name == to.Name {
 		return m.complete(ctx, to)
 	}
+	disruption.Forced, disruption.Forcefile = forced, string(forcefile)
+	m.record(disruption)
 	m.waiting = func(ctx context.Context) error {
 		if drained, err := m.awaitDrain(ctx, to); err != nil || !drained {
 			return err

@@ -27,7 +27,7 @@ rules:
   resources: [{group: authentication.k8s.io}, {group: authorization.k8s.io}, {resources: [serviceaccounts/token]}]
 - level: Metadata
   verbs: [list]
-  userGroups: ["system:serviceaccounts"]
+  userGroups: ["system:serviceaccounts", "` + peopleGroup + `"]
   resources: [{resources: [nodes]}]
 - level: RequestResponse
   verbs: [create, update, patch, delete, deletecollection]
@@ -35,11 +35,11 @@ rules:
 
 // Write is one write request, as the API server recorded it.
 type Write struct {
-	// Time is when the server finished with the request.
-	Time time.Time
-	// Looked is when the same ServiceAccount last began to list the nodes: it cannot have known of later changes.
+	// Received is when the server got the request, and Time when it finished with it.
+	Received, Time time.Time
+	// Looked is when the same ServiceAccount or person last began to list the nodes: it cannot have known of later changes.
 	Looked time.Time
-	// User is [AdminUser], a [ServiceAccountUser], or the user that one of them impersonated.
+	// User is [AdminUser], a [ServiceAccountUser], a name given to [Env.PersonConfig], or the user that one of them impersonated.
 	User string
 	// Verb is create, update, patch, delete or deletecollection.
 	Verb string
@@ -67,10 +67,14 @@ func (w Write) String() string {
 // Writes returns every write request completed since the start or the last [Env.Reset], in order
 // of completion, refused ones and dry runs included. It needs [Options.Audit].
 func (e *Env) Writes() ([]Write, error) {
-	if e.audit == nil {
-		return nil, errors.New("the server keeps no audit log: set Options.Audit")
-	}
-	return e.audit.read()
+	writes, _, err := e.audit.read()
+	return writes, err
+}
+
+// Looks returns the times at which a ServiceAccount or a person began to list the nodes. It needs [Options.Audit].
+func (e *Env) Looks(user string) ([]time.Time, error) {
+	_, looks, err := e.audit.read()
+	return looks[user], err
 }
 
 // auditLog is the server's log file, and the offset in it before which events are forgotten.
@@ -102,40 +106,45 @@ func (l *auditLog) forget() error {
 	return nil
 }
 
-func (l *auditLog) read() ([]Write, error) {
+func (l *auditLog) read() (writes []Write, looks map[string][]time.Time, err error) {
+	if l == nil {
+		return nil, nil, errors.New("the server keeps no audit log: set Options.Audit")
+	}
 	file, err := os.Open(l.path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	if _, err := file.Seek(l.offset.Load(), io.SeekStart); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var writes []Write
-	looked := map[string]time.Time{}
+	looks = map[string][]time.Time{}
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
-			return writes, nil // a line with no end is still being written
+			return writes, looks, nil // a line with no end is still being written
 		} else if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		var event auditv1.Event
 		if err := json.Unmarshal(line, &event); err != nil {
-			return nil, fmt.Errorf("reading the audit log: %w", err)
+			return nil, nil, fmt.Errorf("reading the audit log: %w", err)
 		}
 		w := toWrite(&event)
+		earlier := looks[w.User]
 		if w.Verb == "list" {
-			looked[w.User] = event.RequestReceivedTimestamp.Time
+			looks[w.User] = append(earlier, w.Received)
 			continue
 		}
-		w.Looked = looked[w.User]
+		if len(earlier) > 0 {
+			w.Looked = earlier[len(earlier)-1]
+		}
 		writes = append(writes, w)
 	}
 }
 
 func toWrite(event *auditv1.Event) Write {
-	w := Write{Time: event.StageTimestamp.Time, User: event.User.Username, Verb: event.Verb}
+	w := Write{Received: event.RequestReceivedTimestamp.Time, Time: event.StageTimestamp.Time, User: event.User.Username, Verb: event.Verb}
 	if event.ImpersonatedUser != nil {
 		w.User = event.ImpersonatedUser.Username
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
 // tokenSeconds is a week, so that a sandbox can be left running.
@@ -40,6 +41,18 @@ func ServiceAccountConfig(ctx context.Context, c client.Client, admin *rest.Conf
 // ServiceAccountUser returns the user name under which a ServiceAccount appears in [Env.Writes].
 func ServiceAccountUser(namespace, name string) string {
 	return "system:serviceaccount:" + namespace + ":" + name
+}
+
+// peopleGroup has the users of [Env.PersonConfig].
+const peopleGroup = "people"
+
+// PersonConfig returns the config of another administrator, whose requests the audit log tells from everyone else's.
+func (e *Env) PersonConfig(name string) (*rest.Config, error) {
+	person, err := e.server.AddUser(envtest.User{Name: name, Groups: []string{"system:masters", peopleGroup}}, &rest.Config{})
+	if err != nil {
+		return nil, fmt.Errorf("adding the user %s: %w", name, err)
+	}
+	return person.Config(), nil
 }
 
 // WriteKubeconfig writes a kubeconfig file, readable by its owner only, for [Env.Config] or a

@@ -100,6 +100,16 @@ func (d *Disk) Remove(name string) error {
 	return nil
 }
 
+// Take removes a file if it is there, and returns its contents. It fails if somebody else removes it first.
+func (d *Disk) Take(name string) (contents []byte, taken bool, err error) {
+	if !d.Exists(name) {
+		return nil, false, nil
+	}
+	contents, _ = d.Read(name) // what cannot be read can still be removed
+	err = d.root.Remove(relative(name))
+	return contents, err == nil, err
+}
+
 // CurrentConfig returns the daemon's copy of its config. The error is fs.ErrNotExist if it has none.
 func (d *Disk) CurrentConfig() (*mcfgv1.MachineConfig, error) {
 	data, err := d.Read(CurrentConfigPath)
