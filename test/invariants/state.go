@@ -1,17 +1,16 @@
 package invariants
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
-	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/sim"
@@ -28,10 +27,17 @@ type state struct {
 	leases   map[string]*coordinationv1.Lease
 	policies map[string]*v1alpha1.MCRemediation
 	repairs  map[string]*v1alpha1.MCRepair
+	// writers has the user who created each pod, or last wrote each Lease, by resource and name.
+	writers map[string]string
+	answers
 }
 
 func (s state) after(w testenv.Write) state {
+	before := s
 	s.at = w.Time
+	if w.Verb == "create" && (w.Resource == "pods" || w.Resource == "leases") || w.Verb == "update" && w.Resource == "leases" {
+		s.writers = set(s.writers, w.Resource+"/"+w.Name, w.User)
+	}
 	switch w.Resource {
 	case "nodes":
 		s.nodes = with(s.nodes, w)
@@ -48,17 +54,28 @@ func (s state) after(w testenv.Write) state {
 	case "mcrepairs":
 		s.repairs = with(s.repairs, w)
 	}
+	s.answers = s.answersAfter(before, w)
 	return s
 }
 
 func with[T any](objects map[string]*T, w testenv.Write) map[string]*T {
-	next := map[string]*T{}
-	maps.Copy(next, objects)
 	if w.Verb == "delete" {
-		delete(next, w.Name)
-	} else {
-		next[w.Name] = decode[T](w.Response)
+		return unset(objects, w.Name)
 	}
+	return set(objects, w.Name, decode[T](w.Response))
+}
+
+// set and unset return a changed copy, since earlier states share the map.
+func set[V any](old map[string]V, key string, value V) map[string]V {
+	next := map[string]V{}
+	maps.Copy(next, old)
+	next[key] = value
+	return next
+}
+
+func unset[V any](old map[string]V, key string) map[string]V {
+	next := maps.Clone(old)
+	delete(next, key)
 	return next
 }
 
@@ -66,33 +83,6 @@ func decode[T any](data []byte) *T {
 	object := new(T)
 	_ = json.Unmarshal(data, object) // the server's own answers decode
 	return object
-}
-
-// inOrder returns the stored writes in the order of etcd, which can differ from that of their answers.
-// An answer to a delete may carry no version, and then keeps its place.
-func inOrder(writes []testenv.Write) []testenv.Write {
-	type versioned struct {
-		testenv.Write
-		version uint64
-	}
-	var stored []versioned
-	var latest uint64
-	for _, w := range writes {
-		if !w.Stored() {
-			continue
-		}
-		version, _ := strconv.ParseUint(decode[metav1.PartialObjectMetadata](w.Response).ResourceVersion, 10, 64)
-		if latest = max(latest, version); w.Verb == "delete" || version == 0 {
-			version = latest
-		}
-		stored = append(stored, versioned{w, version})
-	}
-	slices.SortStableFunc(stored, func(a, b versioned) int { return cmp.Compare(a.version, b.version) })
-	ordered := make([]testenv.Write, len(stored))
-	for i := range stored {
-		ordered[i] = stored[i].Write
-	}
-	return ordered
 }
 
 // poolOf goes by the simulation's naming, in which a node's roles are its pools.
@@ -106,15 +96,37 @@ func (s state) poolOf(node *corev1.Node) *mcfgv1.MachineConfigPool {
 	return chosen
 }
 
-func (s state) leasedByUs(node string) bool {
-	lease := s.leases["node-"+node]
-	return lease != nil && *lease.Spec.HolderIdentity == "mcremediation"
+// poolOfNode is poolOf by name. It returns nil if the node has gone.
+func (s state) poolOfNode(name string) *mcfgv1.MachineConfigPool {
+	if node := s.nodes[name]; node != nil {
+		return s.poolOf(node)
+	}
+	return nil
 }
 
-// inRepair reports whether a repair that has taken a step on the node, and has its Lease, is still in progress.
-func (s state) inRepair(node string) bool {
-	r := s.repairOf(node)
-	return r != nil && r.Status.Phase.InProgress() && s.leasedByUs(node)
+func holder(lease *coordinationv1.Lease) string {
+	if lease == nil {
+		return ""
+	}
+	return ptr.Deref(lease.Spec.HolderIdentity, "")
+}
+
+func (s state) heldByCLI(lease, user string) bool {
+	return strings.HasPrefix(holder(s.leases[lease]), cliHolder) && s.writers["leases/"+lease] == user
+}
+
+func (s state) repairByUID(uid types.UID) *v1alpha1.MCRepair {
+	for _, r := range s.repairs {
+		if r.UID == uid {
+			return r
+		}
+	}
+	return nil
+}
+
+func takingStep(r *v1alpha1.MCRepair) bool {
+	steps := r.Status.Steps
+	return r.Status.Phase == v1alpha1.PhaseRunning && len(steps) > 0 && steps[len(steps)-1].FinishedAt == nil
 }
 
 func (s state) repairOf(subject string) *v1alpha1.MCRepair {

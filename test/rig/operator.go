@@ -3,7 +3,6 @@ package rig
 import (
 	"bytes"
 	"context"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,22 +13,19 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
 	"go.uber.org/zap/zapcore"
-	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/transport"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cli"
 	"mcremediation.io/operator/internal/operator"
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/test/manager"
-	"mcremediation.io/operator/test/testenv"
 )
 
 type operatorState struct {
 	stop     func()
-	registry *prometheus.Registry
+	registry atomic.Pointer[prometheus.Registry]
 	clock    clock
 	log      Buffer
 }
@@ -79,10 +75,11 @@ func (r *Rig) StartOperator(how ...Operator) {
 	config, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, manager.Account)
 	r.Must(err)
 	config.Wrap(o.Wrap)
-	r.operator.registry = prometheus.NewRegistry()
+	r.operator.registry.Store(prometheus.NewRegistry())
+	r.witness.noteStart()
 	options := operator.Options{
 		Namespace: manager.Namespace, AgentImage: manager.Image, Metrics: operator.MetricsOptions{Address: "0"}, ProbeAddress: "0", LeaderElect: o.LeaderElect,
-		Logger: zap.New(zap.WriteTo(&r.operator.log), zap.ConsoleEncoder(), zap.StacktraceLevel(zapcore.PanicLevel)), Registry: r.operator.registry, Clock: &r.operator.clock,
+		Logger: zap.New(zap.WriteTo(&r.operator.log), zap.ConsoleEncoder(), zap.StacktraceLevel(zapcore.PanicLevel)), Registry: r.operator.registry.Load(), Clock: &r.operator.clock,
 		Timeouts: repair.DefaultTimeouts,
 	}
 	if o.Timeouts != nil {
@@ -97,7 +94,12 @@ func (r *Rig) StartOperator(how ...Operator) {
 			if err := operator.Run(ctx, config, options); err != nil {
 				options.Logger.Error(err, "The operator has stopped")
 			}
-			options.Registry = prometheus.NewRegistry()
+			if ctx.Err() == nil {
+				registry := prometheus.NewRegistry()
+				options.Registry = registry
+				r.operator.registry.Store(registry)
+				r.witness.noteStart()
+			}
 		}
 	}()
 	r.operator.stop = func() { cancel(); <-ended }
@@ -129,9 +131,12 @@ func (r *Rig) Now() time.Time { return r.operator.clock.Now() }
 // Advance sets the operator's clock ahead, and has it take a look.
 func (r *Rig) Advance(by time.Duration) {
 	r.T.Helper()
-	r.operator.clock.ahead.Add(int64(by))
+	r.SetClockAhead(by)
 	r.Poke()
 }
+
+// SetClockAhead sets the operator's clock further ahead. The operator notices at its next pass.
+func (r *Rig) SetClockAhead(by time.Duration) { r.operator.clock.ahead.Add(int64(by)) }
 
 // Poke returns once the operator has diagnosed the cluster again. It needs the policy "default".
 func (r *Rig) Poke() {
@@ -147,7 +152,7 @@ func (r *Rig) Poke() {
 
 // Metrics returns the operator's metrics in the text format.
 func (r *Rig) Metrics() string {
-	families, err := r.operator.registry.Gather()
+	families, err := r.operator.registry.Load().Gather()
 	r.Must(err)
 	var text strings.Builder
 	for _, family := range families {
@@ -167,22 +172,4 @@ func (r *Rig) Metric(series string) float64 {
 		}
 	}
 	return -1
-}
-
-// Kubeconfig returns the path of the administrator's kubeconfig.
-func (r *Rig) Kubeconfig() string {
-	path := filepath.Join(r.T.TempDir(), "kubeconfig")
-	r.Must(testenv.WriteKubeconfig(r.Config, path))
-	return path
-}
-
-// CLI runs oc mcr as the administrator, expects an exit code, and returns standard output and standard error.
-func (r *Rig) CLI(code int, stdin string, args ...string) (stdout, stderr string) {
-	r.T.Helper()
-	var out, errOut Buffer
-	ctx, cancel := context.WithTimeout(r.T.Context(), 2*time.Minute)
-	defer cancel()
-	got := cli.Run(ctx, append([]string{"--kubeconfig", r.Kubeconfig()}, args...), genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
-	r.Expect(got).To(gomega.Equal(code), "the exit code of %v, which printed:\n%s%s", args, &out, &errOut)
-	return out.String(), errOut.String()
 }

@@ -1,5 +1,5 @@
 // Package rig runs the operator against a simulated cluster on a real API server, for tests. The operator
-// has only its own ServiceAccount's rights, and when a test ends its writes are checked against the invariants.
+// has only its own ServiceAccount's rights, and when a test ends its writes and their outcomes are checked against the invariants.
 package rig
 
 import (
@@ -52,6 +52,7 @@ type Rig struct {
 	Unchecked bool
 
 	operator operatorState
+	witness  witness
 	nodes    []string
 }
 
@@ -101,13 +102,6 @@ func (r *Rig) close() {
 		r.T.Log(r.describe())
 	}
 	r.Must(r.Sim.Stop())
-}
-
-// Violations returns the invariants that the operator has broken so far.
-func (r *Rig) Violations() []string {
-	writes, err := r.Writes()
-	r.Must(err)
-	return invariants.Check(writes, User)
 }
 
 func (r *Rig) describe() string {

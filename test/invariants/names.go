@@ -1,0 +1,23 @@
+package invariants
+
+// The product's names, as its documentation gives them.
+const (
+	operatorNamespace = "mcremediation"
+	// cliNamespace starts the name of the namespace that a run of the CLI makes for its agents.
+	cliNamespace   = "mcremediation-repair-"
+	leaseNamespace = "medik8s-leases"
+
+	leaderLease   = "mcremediation-leader"
+	repairerLease = "mcremediation-repairer"
+	// nodeLease starts the name of a node's Lease.
+	nodeLease = "node-"
+
+	operatorHolder = "mcremediation"
+	// cliHolder starts the identity of a run of the CLI.
+	cliHolder = "mcremediation-cli"
+
+	restoreTask  = "restore-files"
+	forceTask    = "force-reapply"
+	withdrawTask = "withdraw-force"
+	exportTask   = "export-config"
+)
