@@ -28,6 +28,10 @@ type injector struct {
 	budget   int
 	lag      time.Duration
 	injected []string
+	// steady suspends the lag. watches counts the open ones by what they watch, and held the deliveries held back.
+	steady  bool
+	watches map[string]int
+	held    int
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -59,8 +63,8 @@ func (in *injector) wrap(next http.RoundTripper) http.RoundTripper {
 			in.killed.CompareAndSwap(false, fault == "killed after")
 			return nil, errors.Join(errConnection, response.Body.Close())
 		}
-		if err == nil && request.URL.Query().Has("watch") {
-			response.Body = laggard{response.Body, in}
+		if err == nil && request.URL.Query().Has("watch") && response.StatusCode == http.StatusOK {
+			response.Body = in.watch(request.URL, response.Body)
 		}
 		return response, err
 	})
@@ -86,15 +90,17 @@ func (in *injector) draw(request *http.Request) (fault string, choice int) {
 	}
 	in.budget--
 	fault = faults[in.random.IntN(len(faults))]
-	in.injected = append(in.injected, fmt.Sprint(fault, ": ", request.Method, " ", path))
+	in.injected = append(in.injected, stamped(fmt.Sprint(fault, ": ", request.Method, " ", path)))
 	return fault, in.random.Int()
 }
 
 func (in *injector) record(what string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.injected = append(in.injected, what)
+	in.injected = append(in.injected, stamped(what))
 }
+
+func stamped(event string) string { return event + time.Now().Format(" (15:04:05.000)") }
 
 func (in *injector) history() []string {
 	in.mu.Lock()
@@ -109,25 +115,4 @@ func refusal(code string) *http.Response {
 	}{"409": {http.StatusConflict, "Conflict"}, "429": {http.StatusTooManyRequests, "TooManyRequests"}, "500": {http.StatusInternalServerError, "InternalError"}}[code]
 	body := fmt.Sprintf(`{"kind":"Status","apiVersion":"v1","status":"Failure","message":"injected","reason":%q,"code":%d}`, status.reason, status.code)
 	return &http.Response{StatusCode: status.code, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(body))}
-}
-
-// laggard makes a cache stale, by holding back what a watch delivers. An outage cuts the watch.
-type laggard struct {
-	io.ReadCloser
-	*injector
-}
-
-func (l laggard) Read(p []byte) (int, error) {
-	n, err := l.ReadCloser.Read(p)
-	if l.outage() {
-		return 0, io.ErrUnexpectedEOF
-	}
-	l.mu.Lock()
-	var delay time.Duration
-	if l.lag > 0 && l.random.IntN(4) == 0 {
-		delay = time.Duration(l.random.Int64N(int64(l.lag)))
-	}
-	l.mu.Unlock()
-	<-time.After(delay)
-	return n, err
 }

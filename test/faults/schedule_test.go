@@ -1,17 +1,13 @@
 package faults_test
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/rig"
@@ -27,6 +23,12 @@ type schedule struct {
 	policy  *v1alpha1.MCRemediation
 	// bad are the faulty configs that are still there for an administrator to delete.
 	bad []*mcfgv1.MachineConfig
+
+	plot     plot
+	injector *injector
+	operator rig.Operator
+	// relents is true if the administrator approves, in the end, a plan that was rejected.
+	relents bool
 }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -50,11 +52,41 @@ func drawSchedule(seed uint64) *schedule {
 		GracePeriod: &metav1.Duration{}, MaxConcurrent: new(intstr.FromInt32(pick[int32](random, 1, 4))),
 		Actions: v1alpha1.ActionPermissions{RestoreFiles: permission(), ForceReapply: permission(), QuarantineConfig: permission(), RetargetNode: permission()},
 	}}
+	s.plot, s.relents = drawPlot(random, s.options), random.IntN(3) > 0
 	return s
 }
 
+func (s *schedule) newInjector(seed uint64) *injector {
+	in := &injector{
+		random: rand.New(rand.NewPCG(seed, 1)), budget: 2 + s.random.IntN(6), lag: pick(s.random, 0, 300*time.Millisecond), interfere: s.interfere,
+		outage: func() bool { return s.options.SingleNode && s.Sim.Rebooting("master-0") }, watches: map[string]int{},
+	}
+	s.operator = rig.Operator{Wrap: in.wrap, Timeouts: &timeouts, Installed: true, LeaderElect: !s.options.SingleNode && s.random.IntN(3) == 0}
+	return in
+}
+
+func nodeName(pool sim.Pool, i int) string { return fmt.Sprintf("%s-%d", pool.Name, i%pool.Nodes) }
+
+func (s *schedule) nodes() (names []string) {
+	for _, pool := range s.pools {
+		for i := range pool.Nodes {
+			names = append(names, nodeName(pool, i))
+		}
+	}
+	return names
+}
+
+// lead is the node that a plot is about. It is always among those that fail.
+func (s *schedule) lead() string { return nodeName(s.pools[0], 0) }
+
+// neighbour is the next node of its pool, or the same if there is none.
+func (s *schedule) neighbour() string { return nodeName(s.pools[0], 1) }
+
 // breakPool gives a pool one fault in its config, or faults on some of its hosts. It returns what it did.
 func (s *schedule) breakPool(pool sim.Pool) string {
+	if pool.Name == s.pools[0].Name && s.plot.prepare != nil {
+		return pool.Name + ": " + s.plot.prepare(s)
+	}
 	name, first := pool.Name, pool.Name+"-0"
 	failures := map[string]func(){
 		"hosts": func() { s.breakHosts(pool) },
@@ -85,7 +117,7 @@ func (s *schedule) breakPool(pool sim.Pool) string {
 
 func (s *schedule) breakHosts(pool sim.Pool) {
 	for i := range pool.Nodes {
-		switch node := fmt.Sprintf("%s-%d", pool.Name, i); {
+		switch node := nodeName(pool, i); {
 		case i > 0 && s.random.IntN(4) == 0:
 		case s.options.Profile == sim.OpenShift420 && s.random.IntN(3) > 0:
 			s.WrongImage(node)
@@ -101,110 +133,4 @@ func (s *schedule) keepOrWithdraw(pool string, bad *mcfgv1.MachineConfig) {
 	} else {
 		s.bad = append(s.bad, bad)
 	}
-}
-
-// interfere is what an administrator or the MCO does at the worst moment. A race that it loses is no error.
-func (s *schedule) interfere(choice int) string {
-	ctx, pool := context.Background(), s.pools[choice/100%len(s.pools)]
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("%s-%d", pool.Name, choice/1000%pool.Nodes)}}
-	poolObject := &mcfgv1.MachineConfigPool{ObjectMeta: metav1.ObjectMeta{Name: pool.Name}}
-	patch := func(object client.Object, body string) error {
-		return s.Client.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(body)))
-	}
-	type act struct {
-		what string
-		do   func() error
-	}
-	acts := []act{
-		{"new target", func() error {
-			return s.Client.Create(ctx, sim.File("60-motd-"+pool.Name, pool.Name, "/etc/motd", "hello"))
-		}},
-		{"node touched", func() error { return patch(node, fmt.Sprintf(`{"metadata":{"labels":{"touched":"%d"}}}`, choice%1000)) }},
-		{"pool paused", func() error { return patch(poolObject, `{"spec":{"paused":true}}`) }},
-		{"policy paused", func() error { return patch(s.policy.DeepCopy(), `{"spec":{"pauseRequests":["wait"]}}`) }},
-		{"policy deleted", func() error { return s.Client.Delete(ctx, s.policy.DeepCopy()) }},
-		{"repairs deleted", s.deleteOpenRepairs},
-		{"repairs deleted", s.deleteOpenRepairs},
-	}
-	if pool.Name != "master" {
-		acts = append(acts, act{"node deleted", func() error { return s.Client.Delete(ctx, node) }}, act{"pool deleted", func() error { return s.Client.Delete(ctx, poolObject) }})
-	}
-	if len(s.bad) > 0 {
-		acts = append(acts, act{"bad config deleted", func() error { return s.Client.Delete(ctx, s.bad[0].DeepCopy()) }})
-	}
-	chosen := acts[choice%len(acts)]
-	return fmt.Sprint(chosen.what, " (", node.Name, "): ", chosen.do())
-}
-
-func (s *schedule) deleteOpenRepairs() error {
-	var list v1alpha1.MCRepairList
-	err := s.Client.List(context.Background(), &list)
-	for _, r := range slices.DeleteFunc(list.Items, func(r v1alpha1.MCRepair) bool { return r.Status.Phase.Finished() }) {
-		err = s.Client.Delete(context.Background(), &r)
-	}
-	return err
-}
-
-// administer takes back the pauses, brings back the policy, and approves what waits. It reports whether it had to.
-func (s *schedule) administer() (acted bool) {
-	ctx := s.T.Context()
-	policy := s.policy.DeepCopy()
-	if err := s.Client.Get(ctx, client.ObjectKeyFromObject(policy), policy); err != nil {
-		s.Create(policy)
-		return true
-	}
-	var pools mcfgv1.MachineConfigPoolList
-	s.Must(s.Client.List(ctx, &pools))
-	fix := func(object client.Object, body string) {
-		acted = true
-		s.Must(client.IgnoreNotFound(s.Client.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(body)))))
-	}
-	if len(policy.Spec.PauseRequests) > 0 {
-		fix(policy, `{"spec":{"pauseRequests":null}}`)
-	}
-	for _, pool := range pools.Items {
-		if pool.Spec.Paused {
-			fix(&pool, `{"spec":{"paused":false}}`)
-		}
-	}
-	for _, r := range s.Repairs() {
-		if r.Status.Phase == v1alpha1.PhaseAwaitingApproval && !r.Approved() {
-			fix(&r, fmt.Sprintf(`{"spec":{"approvedPlan":%q}}`, r.Status.PlanID))
-		}
-	}
-	return acted
-}
-
-// outcome is "recovered", "handed over", or "" while there is still something for the operator or the MCO to do.
-func (s *schedule) outcome() string {
-	var nodes corev1.NodeList
-	var pools mcfgv1.MachineConfigPoolList
-	s.Must(s.Client.List(s.T.Context(), &nodes))
-	s.Must(s.Client.List(s.T.Context(), &pools))
-	handedOver, waiting := map[string]bool{}, map[string]bool{}
-	for _, r := range s.Repairs() {
-		switch status := r.Status; {
-		case status.Phase.Finished():
-		case status.Phase == v1alpha1.PhaseNeedsHuman:
-			handedOver[status.Finding.Pool] = true
-		case status.Phase == v1alpha1.PhasePending && (status.Reason == v1alpha1.ReasonPoolBudget || status.Reason == v1alpha1.ReasonControlPlane):
-			waiting[status.Finding.Pool] = true
-		default:
-			return ""
-		}
-	}
-	for _, pool := range pools.Items {
-		updated, _ := sim.Condition(&pool, mcfgv1.MachineConfigPoolUpdated)
-		degraded, _ := sim.Condition(&pool, mcfgv1.MachineConfigPoolDegraded)
-		if sound := updated && !degraded && pool.Status.ObservedGeneration == pool.Generation && !waiting[pool.Name]; !sound && !handedOver[pool.Name] {
-			return ""
-		}
-	}
-	switch {
-	case len(handedOver) > 0:
-		return "handed over"
-	case slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool { return sim.Failed(&node) }):
-		return ""
-	}
-	return "recovered"
 }

@@ -1,0 +1,77 @@
+package faults_test
+
+import (
+	"slices"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/test/sim"
+)
+
+// administer takes back what the acts did, and approves what waits. It reports whether it had to.
+func (s *schedule) administer() (acted bool) {
+	return slices.Contains([]bool{s.mendPolicies(), s.unpausePools(), s.mendHosts(), s.approvePlans()}, true)
+}
+
+func (s *schedule) mendPolicies() (acted bool) {
+	var list v1alpha1.MCRemediationList
+	s.Must(s.Client.List(s.T.Context(), &list))
+	if !slices.ContainsFunc(list.Items, func(p v1alpha1.MCRemediation) bool { return p.Name == s.policy.Name }) {
+		s.Create(s.policy.DeepCopy())
+		acted = true
+	}
+	for _, p := range list.Items {
+		switch {
+		case p.Name != s.policy.Name:
+			s.Must(client.IgnoreNotFound(s.Client.Delete(s.T.Context(), &p)))
+		case len(p.Spec.PauseRequests) > 0 || p.Spec.Mode == v1alpha1.ModeObserve || p.Spec.Actions.ForceReapply == v1alpha1.PermissionNever:
+			drawn := s.policy.Spec.Actions
+			s.amend(&p, `{"spec":{"pauseRequests":null,"mode":"Remediate","actions":{"forceReapply":%q,"retargetNode":%q}}}`, drawn.ForceReapply, drawn.RetargetNode)
+		default:
+			continue
+		}
+		acted = true
+	}
+	return acted
+}
+
+func (s *schedule) amend(object client.Object, format string, args ...any) {
+	s.Must(client.IgnoreNotFound(s.patch(object, format, args...)))
+}
+
+func (s *schedule) unpausePools() (acted bool) {
+	var pools mcfgv1.MachineConfigPoolList
+	s.Must(s.Client.List(s.T.Context(), &pools))
+	for _, pool := range pools.Items {
+		if pool.Spec.Paused {
+			s.amend(&pool, `{"spec":{"paused":false}}`)
+			acted = true
+		}
+	}
+	return acted
+}
+
+func (s *schedule) mendHosts() (acted bool) {
+	for _, node := range s.nodes() {
+		s.Sim.ChangeFaults(node, func(f *sim.Faults) {
+			acted = acted || f.PoweredOff || f.EtcdDown
+			f.PoweredOff, f.EtcdDown = false, false
+		})
+	}
+	return acted
+}
+
+func (s *schedule) approvePlans() (acted bool) {
+	for _, r := range s.Repairs() {
+		asks := r.Status.Phase == v1alpha1.PhaseAwaitingApproval && !r.Rejected()
+		refused := r.Status.Phase == v1alpha1.PhaseNeedsHuman && r.Status.Reason == v1alpha1.ReasonRejected
+		if (asks || refused && s.relents) && !r.Approved() {
+			s.amend(&r, `{"spec":{"approvedPlan":%q,"rejectedPlan":null}}`, r.Status.PlanID)
+			s.injector.record("approved: " + r.Name)
+			acted = true
+		}
+	}
+	return acted
+}
