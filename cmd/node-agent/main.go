@@ -73,7 +73,6 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
 	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (every task that changes the host)")
 	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply)")
-	flags.BoolVar(&opts.IfDrifted, "if-drifted", false, "refuse if no file differs from the config on the disk (force-reapply)")
 	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 
@@ -109,6 +108,7 @@ func perform(ctx context.Context, opts options) agent.Result {
 
 var performers = map[agent.Task]func(*host.Host, context.Context, agent.Request) agent.Result{
 	agent.RestoreFiles:  (*host.Host).RestoreFiles,
+	agent.CheckFiles:    (*host.Host).CheckFiles,
 	agent.ForceReapply:  (*host.Host).ForceReapply,
 	agent.WithdrawForce: (*host.Host).WithdrawForce,
 	agent.ExportConfig:  func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return exportConfig(ctx, h, r) },

@@ -43,6 +43,8 @@ type Definition struct {
 
 	// Task is what the node agent does for the step, if anything.
 	Task agent.Task
+	// Recheck is a read-only task that tells whether the step's work still stands. It is run before the step counts as in vain.
+	Recheck agent.Task
 	// Forces is true if the step creates the daemon's forcefile, and so a reboot that no update calls for.
 	Forces bool
 	// MendsCluster is true if a step on one node mends every node that names the same config.

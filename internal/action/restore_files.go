@@ -23,7 +23,8 @@ var restoreFiles = Definition{
 	Before:      func(s Scene) string { return cmp.Or(s.againstAnyStep(), s.againstMovingTo(s.Node.DesiredConfig)) },
 	ShowsAtOnce: needsNoOtherConfig,
 
-	Task: agent.RestoreFiles,
+	Task:    agent.RestoreFiles,
+	Recheck: agent.CheckFiles,
 }
 
 // needsNoOtherConfig reports whether the node is Done as soon as its disk passes as the step's config.

@@ -102,9 +102,6 @@ func args(r Request) []string {
 	if r.Config != "" {
 		args = append(args, "--config="+r.Config)
 	}
-	if r.IfDrifted {
-		args = append(args, "--if-drifted")
-	}
 	if r.Task.Needs().Secret {
 		args = append(args, "--secret="+r.Secret)
 	}

@@ -31,8 +31,6 @@ type Request struct {
 	StepID string
 	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply.
 	Config string
-	// IfDrifted has ForceReapply refuse a disk on which no file differs from its config.
-	IfDrifted bool
 	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
 	Secret string
 	// Timeout bounds the task, from the moment that the agent starts.

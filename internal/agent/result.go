@@ -16,6 +16,8 @@ const (
 	Done Outcome = "Done"
 	// NothingToDo means that no file had drifted, or that there was no forcefile to withdraw.
 	NothingToDo Outcome = "NothingToDo"
+	// Drifted means that a check found a file that differs from the config.
+	Drifted Outcome = "Drifted"
 	// WrongBoot means that the host has rebooted since the step was planned. Nothing was changed.
 	WrongBoot Outcome = "WrongBoot"
 	// WrongConfig means that the disk holds another config, named in Result.Config. Nothing was changed.
@@ -57,7 +59,7 @@ type Result struct {
 	Checked int `json:"checked,omitempty"`
 	// Restored counts the paths changed.
 	Restored int `json:"restored,omitempty"`
-	// Paths lists the first of the paths changed.
+	// Paths lists the first of the paths changed, or found to differ.
 	Paths []string `json:"paths,omitempty"`
 	// BackupDir is the directory on the host that holds what was replaced.
 	BackupDir string `json:"backupDir,omitempty"`
@@ -108,7 +110,7 @@ func ParseResult(message string) (Result, error) {
 		return Result{}, fmt.Errorf("reading the agent's result: %w", err)
 	}
 	switch r.Outcome {
-	case Done, NothingToDo, WrongBoot, WrongConfig, NoConfig, NotTaken, Interrupted, Failed:
+	case Done, NothingToDo, Drifted, WrongBoot, WrongConfig, NoConfig, NotTaken, Interrupted, Failed:
 		return r, nil
 	default:
 		return Result{}, fmt.Errorf("the agent's result has the unknown outcome %q", shorten(string(r.Outcome), maxNameSize))

@@ -8,6 +8,8 @@ type Task string
 const (
 	// RestoreFiles rewrites every drifted file and unit from the config on the node's disk.
 	RestoreFiles Task = "restore-files"
+	// CheckFiles says whether RestoreFiles would find anything to do, and changes nothing.
+	CheckFiles Task = "check-files"
 	// ForceReapply creates the daemon's forcefile and waits for the daemon to take it.
 	ForceReapply Task = "force-reapply"
 	// WithdrawForce removes the forcefile that a ForceReapply may have left, as one that is killed does.
@@ -29,6 +31,7 @@ type Needs struct {
 
 var tasks = []Needs{
 	{Task: RestoreFiles, WritableHost: true, Config: true},
+	{Task: CheckFiles, Config: true},
 	{Task: ForceReapply, WritableHost: true},
 	{Task: WithdrawForce, WritableHost: true},
 	{Task: ExportConfig, Config: true, Secret: true},

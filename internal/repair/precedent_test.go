@@ -90,24 +90,41 @@ func TestANewReportMayBeForcedAgain(t *testing.T) {
 }
 
 func TestWhatEscalates(t *testing.T) {
+	// rechecked has the restore carried out, and the node stay stuck until an agent has looked again.
+	rechecked := func(outcome agent.Outcome) func(*harness) {
+		return func(h *harness) {
+			h.agentEnds(agent.Done)
+			h.advance(4 * time.Minute)
+			h.Expect(h.started).To(HaveExactElements(agent.RestoreFiles, agent.CheckFiles))
+			h.agentEnds(outcome)
+		}
+	}
 	for name, tc := range map[string]struct {
 		restore func(*harness)
 		next    agent.Task
 	}{
-		"carried out in vain": {func(h *harness) { h.agentEnds(agent.Done) }, agent.ForceReapply},
-		"no config":           {func(h *harness) { h.agentEnds(agent.NoConfig) }, agent.ForceReapply},
-		"refused":             {func(h *harness) { h.agentEnds(agent.Failed) }, agent.RestoreFiles},
-		"killed":              {func(h *harness) { h.agentEnds("") }, agent.RestoreFiles},
+		"it did not last":  {rechecked(agent.Drifted), agent.ForceReapply},
+		"no config":        {func(h *harness) { h.agentEnds(agent.NoConfig) }, agent.ForceReapply},
+		"refused":          {func(h *harness) { h.agentEnds(agent.Failed) }, agent.RestoreFiles},
+		"killed":           {func(h *harness) { h.agentEnds("") }, agent.RestoreFiles},
+		"the check failed": {rechecked(agent.Failed), agent.RestoreFiles},
+		"the daemon has not looked": {func(h *harness) {
+			rechecked(agent.NothingToDo)(h)
+			h.advance(25 * time.Minute)
+			h.expect(first, verifying, v1alpha1.ReasonWaitingForMCO)
+			h.advance(time.Minute)
+		}, agent.RestoreFiles},
 		"evicted": {func(h *harness) {
 			h.Expect(h.client.Delete(h.t.Context(), &h.pods()[0])).To(Succeed())
 			h.settle()
-		}, agent.RestoreFiles},
-		"in vain, before a recovery": {func(h *harness) {
-			h.agentEnds(agent.Done)
-			h.spec.PauseRequests = []string{"a"}
 			h.advance(4 * time.Minute)
+			h.agentEnds(agent.Drifted)
+		}, agent.RestoreFiles},
+		"it did not last, before a recovery": {func(h *harness) {
+			h.spec.Actions.ForceReapply = v1alpha1.PermissionApprove
+			rechecked(agent.Drifted)(h)
+			h.expect(second, awaiting, v1alpha1.ReasonApprovalRequired)
 			h.report("")
-			h.spec.PauseRequests = nil
 			h.report(drift)
 		}, agent.RestoreFiles},
 	} {
@@ -115,11 +132,8 @@ func TestWhatEscalates(t *testing.T) {
 			h := newHarness(t)
 			h.report(drift)
 			tc.restore(h)
-			h.advance(4 * time.Minute)
-			h.Expect(h.started).To(HaveExactElements(agent.RestoreFiles, tc.next))
-			if tc.next == agent.ForceReapply {
-				h.Expect(h.pods()[0].Spec.Containers[0].Args).To(ContainElement("--if-drifted"))
-			}
+			h.Expect(h.repair(first).Status.Phase).To(Equal(failed))
+			h.Expect(h.pods()).To(ConsistOf(HaveField("Spec.Containers", ConsistOf(HaveField("Args", ContainElement(string(tc.next)))))))
 		})
 	}
 }

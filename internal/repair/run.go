@@ -59,7 +59,7 @@ func currentStep(r *v1alpha1.MCRepair) *v1alpha1.StepStatus {
 }
 
 func (p *pass) request(r *v1alpha1.MCRepair, index int) execute.Request {
-	return execute.Request{Step: r.Status.Steps[index].Step, ID: plan.StepID(r, index), Pool: r.Status.Finding.Pool, Cause: r.Status.Finding.Cause, Snapshot: p.Snapshot}
+	return execute.Request{Step: r.Status.Steps[index].Step, ID: plan.StepID(r, index), Pool: r.Status.Finding.Pool, Snapshot: p.Snapshot}
 }
 
 // end finishes a repair that has started. Nothing is concluded from a cache.

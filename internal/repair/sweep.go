@@ -46,8 +46,10 @@ func (p *pass) inUse() (pods, nodes map[string]bool) {
 		if r.Status.Finding.Subject.Kind == v1alpha1.SubjectNode {
 			nodes[r.Status.Finding.Subject.Name] = true
 		}
-		if currentStep(r) != nil {
-			pods[execute.AgentPodName(plan.StepID(r, len(r.Status.Steps)-1))] = true
+		if id := plan.StepID(r, len(r.Status.Steps)-1); currentStep(r) != nil {
+			pods[execute.AgentPodName(id)] = true
+		} else {
+			pods[execute.RecheckPodName(id)] = true
 		}
 	}
 	return pods, nodes

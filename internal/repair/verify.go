@@ -53,6 +53,9 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 		if v = p.nodeVerdict(r, node, f); isDone(node, f) && !v.phase.Finished() {
 			endApproval(r)
 		}
+		if v.reason == v1alpha1.ReasonStillStuck && needsRecheck(r, f) {
+			return p.recheck(ctx, i, r, f)
+		}
 	}
 	if v.phase.Finished() {
 		return p.end(ctx, i, r, v.phase, v.reason, v.message)

@@ -61,9 +61,9 @@ func (p project) gapsOfAction(d action.Definition) (g gaps) {
 	g.need("undo", undoes == (d.UndoWarning != nil))
 	g.need("commands by hand", len(d.ByHand(v1alpha1.Step{})) > 0)
 	g.need("docs", strings.Contains(p.docs["policy.md"], "\n| `"+name+"` |"))
-	if d.Task != "" {
-		g.need("task", slices.Contains(agent.Tasks(), d.Task))
-		g.need("docs of its task", strings.Contains(p.docs["node-agent.md"], "\n| `"+string(d.Task)+"` |"))
+	for _, task := range tasksOf(d) {
+		g.need("task", slices.Contains(agent.Tasks(), task))
+		g.need("docs of its task", strings.Contains(p.docs["node-agent.md"], "\n| `"+string(task)+"` |"))
 	}
 	field := strings.ToLower(name[:1]) + name[1:]
 	if d.Setting == nil {
@@ -89,11 +89,20 @@ func readsItsOwnField(d action.Definition) bool {
 	return d.Permission(settings) == v1alpha1.PermissionNever
 }
 
-// admits reports whether a policy says that it is for the action, and names the action's task.
+func tasksOf(d action.Definition) []agent.Task {
+	tasks := []agent.Task{d.Task, d.Recheck}
+	if d.Forces {
+		tasks = append(tasks, agent.WithdrawForce)
+	}
+	return slices.DeleteFunc(tasks, func(task agent.Task) bool { return task == "" })
+}
+
+// admits reports whether a policy says that it is for the action, and names the action's tasks.
 func admits(policy admissionv1.ValidatingAdmissionPolicy, d action.Definition) bool {
-	namesTask := func(v admissionv1.Validation) bool { return strings.Contains(v.Expression, "'"+string(d.Task)+"'") }
-	return slices.Contains(strings.Split(policy.Annotations["mcremediation.io/actions"], ","), string(d.Name)) &&
-		(d.Task == "" || slices.ContainsFunc(policy.Spec.Validations, namesTask))
+	unnamed := func(task agent.Task) bool {
+		return !slices.ContainsFunc(policy.Spec.Validations, func(v admissionv1.Validation) bool { return strings.Contains(v.Expression, "'"+string(task)+"'") })
+	}
+	return slices.Contains(strings.Split(policy.Annotations["mcremediation.io/actions"], ","), string(d.Name)) && !slices.ContainsFunc(tasksOf(d), unnamed)
 }
 
 func (p project) gapsOfCause(c fault.Cause) (g gaps) {

@@ -44,9 +44,11 @@ func TestDaemonThatIsSlowAfterARestoreIsNotForced(t *testing.T) {
 	r.Policy(rig.Automatic)
 	r.AwaitRepair(firstRepair, verifying, v1alpha1.ReasonWaitingForMCO)
 	r.Advance(4 * time.Minute)
-	r.Expect(r.AwaitRepair("node-worker-0-2", failed, v1alpha1.ReasonStepFailed).Status.Message).To(ContainSubstring("no file or unit differs"))
-	expectNoForce(r, "worker-0")
-	r.AwaitUpdated("worker")
+	r.Eventually(r.Repairs).Should(ConsistOf(HaveField("Status.Message", ContainSubstring("work still stands, and"))))
+	r.Sim.SetFaults("worker-0", sim.Faults{})
+	r.AwaitSuccess(firstRepair)
+	r.AwaitTidy()
+	r.Expect(r.Sim.Counts("worker-0")).To(BeZero())
 }
 
 func TestDaemonThatIsSlowAfterTheRebootGetsNoSecond(t *testing.T) {

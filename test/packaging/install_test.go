@@ -162,5 +162,4 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 		r.Expect(err).To(MatchError(And(ContainSubstring("ValidatingAdmissionPolicy"), Not(ContainSubstring("resulted in error")))), what)
 	}
 	r.Must(patch(repair, `{"metadata":{"labels":{"`+v1alpha1.CauseLabel+`":"FileDrift"}}}`))
-	r.Must(pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.Args = append(c.Args, "--if-drifted") }))
 }

@@ -34,14 +34,6 @@ func (h *Host) currentConfig(r agent.Request) (machineConfig, error) {
 	if err := h.checkBoot(r.BootID); err != nil {
 		return machineConfig{}, err
 	}
-	config, err := h.configOnDisk()
-	if err == nil && config.Metadata.Name != r.Config {
-		return machineConfig{}, wrongConfigError{got: config.Metadata.Name, want: r.Config}
-	}
-	return config, err
-}
-
-func (h *Host) configOnDisk() (machineConfig, error) {
 	raw, err := h.readFile(currentConfigPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return machineConfig{}, errNoConfig
@@ -55,6 +47,9 @@ func (h *Host) configOnDisk() (machineConfig, error) {
 	}
 	if config.Metadata.Name == "" {
 		return machineConfig{}, fmt.Errorf("decoding %s: the config has no name", currentConfigPath)
+	}
+	if config.Metadata.Name != r.Config {
+		return machineConfig{}, wrongConfigError{got: config.Metadata.Name, want: r.Config}
 	}
 	return config, nil
 }

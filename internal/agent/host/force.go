@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,7 +49,7 @@ func (h *Host) force(ctx context.Context, r agent.Request) (agent.Result, error)
 	if err := h.checkPlanned(r); err != nil {
 		return agent.Result{}, err
 	}
-	if err := cmp.Or(h.checkDrifted(r), ctx.Err()); err != nil {
+	if err := ctx.Err(); err != nil {
 		return agent.Result{}, fmt.Errorf("no forcefile was created: %w", err)
 	}
 	f, err := h.forcefile(r.StepID)
@@ -73,32 +72,6 @@ func (h *Host) checkPlanned(r agent.Request) error {
 		return err
 	}
 	return nil
-}
-
-var errNothingDrifted = errors.New("no file or unit differs from the config, so the daemon has yet to look again, or objects to something that a reboot may not mend")
-
-// checkDrifted refuses a disk that is sound, if the request is only for one that is not. A disk that cannot be judged passes.
-func (h *Host) checkDrifted(r agent.Request) error {
-	if !r.IfDrifted {
-		return nil
-	}
-	if drifted, err := h.drifted(); err == nil && !drifted {
-		return errNothingDrifted
-	}
-	return nil
-}
-
-func (h *Host) drifted() (bool, error) {
-	config, err := h.configOnDisk()
-	if err != nil {
-		return false, err
-	}
-	parsed, err := parseIgnition(config.Spec.Config)
-	if err != nil {
-		return false, err
-	}
-	changes, _, err := h.plan(parsed)
-	return len(changes) > 0, err
 }
 
 // resumeForce finishes a step that is marked. It never creates a forcefile.

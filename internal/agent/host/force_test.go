@@ -178,31 +178,6 @@ func TestOneAgentAtATime(t *testing.T) {
 	expectOutcome(t, <-result, agent.Done, "")
 }
 
-func TestForceOfAnEscalationNeedsADiskThatHasDrifted(t *testing.T) {
-	const current = "/etc/machine-config-daemon/currentconfig"
-	config := `{"metadata":{"name":"a"},"spec":{"config":{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/a","mode":420,"contents":{"source":"data:,a"}}]}}}}`
-	for name, tc := range map[string]struct {
-		disk    tree
-		outcome agent.Outcome
-		message string
-	}{
-		"sound":     {tree{current: "644 " + config, "/etc/a": "644 a"}, agent.Failed, "no file or unit differs"},
-		"drifted":   {tree{current: "644 " + config, "/etc/a": "644 b"}, agent.NotTaken, "removed"},
-		"no config": {tree{"/etc/a": "644 a"}, agent.NotTaken, "removed"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			n := newNode(t)
-			n.must(os.RemoveAll(n.path(current)))
-			n.plant(tc.disk)
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			defer cancel()
-			expectOutcome(t, n.ForceReapply(ctx, agent.Request{BootID: "boot-1", StepID: "step", IfDrifted: true}), tc.outcome, tc.message)
-			n.expectTree("/run", tree{})
-		})
-	}
-}
-
 func TestWithdrawForce(t *testing.T) {
 	for name, tc := range map[string]struct {
 		marked     bool

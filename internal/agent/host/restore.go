@@ -22,17 +22,9 @@ func (h *Host) RestoreFiles(ctx context.Context, r agent.Request) agent.Result {
 	}
 	defer unlock()
 
-	config, err := h.currentConfig(r)
+	changes, checked, err := h.findDrift(r)
 	if err != nil {
 		return Failure(err)
-	}
-	parsed, err := parseIgnition(config.Spec.Config)
-	if err != nil {
-		return Failure(fmt.Errorf("nothing was changed: decoding %s: %w", r.Config, err))
-	}
-	changes, checked, err := h.plan(parsed)
-	if err != nil {
-		return Failure(fmt.Errorf("nothing was changed: %w", err))
 	}
 	var result agent.Result
 	if len(changes) == 0 {
@@ -42,6 +34,34 @@ func (h *Host) RestoreFiles(ctx context.Context, r agent.Request) agent.Result {
 	}
 	result.Config, result.Checked = r.Config, checked
 	return result
+}
+
+// CheckFiles says whether anything has drifted from the config on the host's disk. It writes nothing.
+func (h *Host) CheckFiles(_ context.Context, r agent.Request) agent.Result {
+	changes, checked, err := h.findDrift(r)
+	if err != nil {
+		return Failure(err)
+	}
+	result := agent.Result{Outcome: agent.NothingToDo, Message: "no file or unit differs from " + r.Config, Config: r.Config, Checked: checked}
+	for _, c := range changes {
+		result.Outcome, result.Message, result.Paths = agent.Drifted, "these differ from "+r.Config+":", append(result.Paths, c.path)
+	}
+	return result
+}
+
+func (h *Host) findDrift(r agent.Request) (changes []change, checked int, err error) {
+	config, err := h.currentConfig(r)
+	if err != nil {
+		return nil, 0, err
+	}
+	parsed, err := parseIgnition(config.Spec.Config)
+	if err != nil {
+		return nil, 0, fmt.Errorf("nothing was changed: decoding %s: %w", r.Config, err)
+	}
+	if changes, checked, err = h.plan(parsed); err != nil {
+		return nil, 0, fmt.Errorf("nothing was changed: %w", err)
+	}
+	return changes, checked, nil
 }
 
 // nothingDrifted tells a sound disk from one that an earlier run of the step has restored.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -269,4 +270,20 @@ func TestRestoreKeepsTheSELinuxLabelUnlessItIsStray(t *testing.T) {
 			t.Errorf("label %s became %q", label, got)
 		}
 	}
+}
+
+func TestCheckFindsWhatARestoreWouldAndChangesNothing(t *testing.T) {
+	n := newNode(t)
+	n.setConfig(ignition("3.2.0", file("/etc/a", "a"), ""))
+	n.write("/etc/a", "edited", 0o644)
+	before := n.tree("/")
+	request := agent.Request{BootID: "boot-1", Config: "rendered-1"}
+	result := n.CheckFiles(t.Context(), request)
+	if result.Outcome != agent.Drifted || !slices.Equal(result.Paths, []string{"/etc/a"}) {
+		t.Errorf("got %+v, want /etc/a to have drifted", result)
+	}
+	n.expectTree("/", before)
+
+	expectOutcome(t, n.restore("step"), agent.Done, "restored")
+	expectOutcome(t, n.CheckFiles(t.Context(), request), agent.NothingToDo, "no file")
 }

@@ -87,9 +87,9 @@ func (a Agents) create(ctx context.Context, name string, request agent.Request, 
 	return client.IgnoreAlreadyExists(err)
 }
 
-func (a Agents) pod(ctx context.Context, stepID string) (*corev1.Pod, error) {
+func (a Agents) pod(ctx context.Context, name string) (*corev1.Pod, error) {
 	pod := &corev1.Pod{}
-	err := a.Client.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: AgentPodName(stepID)}, pod)
+	err := a.Client.Get(ctx, client.ObjectKey{Namespace: a.Namespace, Name: name}, pod)
 	if apierrors.IsNotFound(err) {
 		return nil, errPodGone
 	}
@@ -97,7 +97,7 @@ func (a Agents) pod(ctx context.Context, stepID string) (*corev1.Pod, error) {
 }
 
 func (a Agents) started(ctx context.Context, stepID string) (bool, error) {
-	_, err := a.pod(ctx, stepID)
+	_, err := a.pod(ctx, AgentPodName(stepID))
 	if errors.Is(err, errPodGone) {
 		return false, nil
 	}
@@ -106,7 +106,7 @@ func (a Agents) started(ctx context.Context, stepID string) (bool, error) {
 
 // check reports how the step's agent is getting on.
 func (a Agents) check(ctx context.Context, stepID string) (Progress, error) {
-	pod, err := a.pod(ctx, stepID)
+	pod, err := a.pod(ctx, AgentPodName(stepID))
 	if err != nil {
 		return Progress{}, err
 	}
@@ -152,6 +152,8 @@ func progressOfEnded(ended *corev1.ContainerStateTerminated) (Progress, error) {
 		return Progress{Done: true, Message: message}, nil
 	case agent.WrongBoot, agent.WrongConfig, agent.Interrupted:
 		return Progress{}, outdatedf("%s", message)
+	case agent.Drifted:
+		return Progress{}, &Failure{Reason: v1alpha1.ReasonStillStuck, Message: message}
 	case agent.NoConfig:
 		return Progress{}, &Failure{Reason: v1alpha1.ReasonNoConfigOnDisk, Message: message}
 	default:

@@ -23,8 +23,6 @@ type Request struct {
 	ID string
 	// Pool is the pool of the repair's subject.
 	Pool string
-	// Cause is that of the repair's finding.
-	Cause v1alpha1.Cause
 	// Begun is set for Apply if the action has just reported that its first write was made.
 	Begun bool
 	// Snapshot is fresh from the API server for Begun, Apply and Undo. For Check it may lag behind.

@@ -3,8 +3,6 @@ package execute
 import (
 	"context"
 	"errors"
-
-	"mcremediation.io/operator/api/v1alpha1"
 )
 
 // forceReapply has the agent create the daemon's forcefile. The MCO then drains and reboots the node.
@@ -18,8 +16,7 @@ func (a forceReapply) Begun(ctx context.Context, req Request) (bool, error) {
 // and acts only in the boot that it was planned for.
 func (a forceReapply) Apply(ctx context.Context, req Request) error {
 	request := agentRequest(req)
-	// Drift is forced only after a restore. If the files are still right, the daemon has yet to look at them.
-	request.Config, request.IfDrifted = req.AbandonedConfig, req.Cause == v1alpha1.CauseFileDrift
+	request.Config = req.AbandonedConfig
 	return a.agents.startStep(ctx, req, request)
 }
 
