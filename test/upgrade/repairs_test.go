@@ -37,6 +37,19 @@ func TestRunningRepairsFinish(t *testing.T) {
 	r.Expect(r.Repairs()).To(HaveLen(4), "none needed a successor")
 }
 
+func TestForcefileDoesNotOutliveItsAgent(t *testing.T) {
+	aroundTheUpgrade(t, func(t *testing.T, upgradeAnd func(*rig.Rig, func())) {
+		const pool = "running-forcefile"
+		r, _ := upgrading(t, pool)
+		upgradeAnd(r, func() {
+			r.Eventually(r.Sim.KillAgents).WithArguments(firstNode(pool)).Should(Equal(1))
+			r.Must(r.Sim.Settle(t.Context()))
+		})
+		r.AwaitRepair(firstRepair(pool), v1alpha1.PhaseFailed, v1alpha1.ReasonAgentUnavailable)
+		r.AwaitTidy()
+	})
+}
+
 func TestWaitingRepairsGoOn(t *testing.T) {
 	r, _ := upgrading(t, "pending", "awaiting", "left-cordoned")
 	finishUpgrade(r)
