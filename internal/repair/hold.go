@@ -18,6 +18,15 @@ import (
 func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	step := currentStep(r)
 	node, f := p.Nodes[step.Node], p.judge.Finding(r.Status.Finding.Subject)
+	if p.lacksLease(r, node) && p.fresh() {
+		// This comes first, since a step that ends leaves only the Lease to say that it may have left a forcefile.
+		err := p.holdLease(ctx, r)
+		if err == nil {
+			p.wakeAt(p.Now.Add(time.Millisecond))
+			return nil
+		}
+		p.note(err) // it must not keep the step from being stopped
+	}
 	progress, err := p.Actions[step.Action].Check(ctx, p.request(r, len(r.Status.Steps)-1))
 	switch {
 	case err == nil && progress.Done:
@@ -34,9 +43,6 @@ func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error
 	}
 	if p.past(step.StartedAt.Time, p.Timeouts.Step) {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, fmt.Sprintf("%s did not finish in time. %s", step.Action, progress.Message))
-	}
-	if p.lacksLease(r, node) && p.fresh() {
-		p.note(p.holdLease(ctx, r))
 	}
 	step.Message = progress.Message
 	return p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, progress.Message)

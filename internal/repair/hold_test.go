@@ -120,11 +120,12 @@ func TestRestoreIsWithdrawnOnceItWouldLeadToAReboot(t *testing.T) {
 	h.Expect(h.leases()).To(HaveKey("n0"))
 }
 
-func TestDeletedLeaseIsTakenAgain(t *testing.T) {
+func TestDeletedLeaseIsTakenAgainBeforeTheStepEnds(t *testing.T) {
 	h := forcing(t)
 	h.Expect(h.engine.Keeper.Release(t.Context(), "n0")).To(Succeed())
-	h.settle()
+	h.agentEnds("")
 	h.Expect(h.leases()["n0"].MayHaveForcefile(h.node())).To(BeTrue())
+	h.Expect(h.started).To(HaveExactElements(agent.ForceReapply, agent.WithdrawForce))
 }
 
 func TestForcefileIsPursuedUntilAnAgentSaysThatItIsGone(t *testing.T) {
