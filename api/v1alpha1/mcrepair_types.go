@@ -131,6 +131,9 @@ type ForcedReport struct {
 
 	// bootID is the boot in which the update was forced.
 	BootID string `json:"bootID"`
+
+	// stepID is the step that forced it, as the agent's mark on the host names it.
+	StepID string `json:"stepID"`
 }
 
 // The conditions of an MCRepair. Progressing and Succeeded have the repair's own reason.

@@ -268,9 +268,14 @@ spec:
                     digest:
                       description: digest identifies the error's text.
                       type: string
+                    stepID:
+                      description: stepID is the step that forced it, as the agent's
+                        mark on the host names it.
+                      type: string
                   required:
                   - bootID
                   - digest
+                  - stepID
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic

@@ -26,6 +26,8 @@ const (
 	NoConfig Outcome = "NoConfig"
 	// NotTaken means that the daemon did not take the forcefile in time. Ours is gone again.
 	NotTaken Outcome = "NotTaken"
+	// TooLate means that the daemon had taken the forcefile which was to be withdrawn.
+	TooLate Outcome = "TooLate"
 	// Interrupted means that the agent was stopped before it finished. Our forcefile is gone again.
 	Interrupted Outcome = "Interrupted"
 	// Failed is every other ending; the message says why.
@@ -110,7 +112,7 @@ func ParseResult(message string) (Result, error) {
 		return Result{}, fmt.Errorf("reading the agent's result: %w", err)
 	}
 	switch r.Outcome {
-	case Done, NothingToDo, Drifted, WrongBoot, WrongConfig, NoConfig, NotTaken, Interrupted, Failed:
+	case Done, NothingToDo, Drifted, WrongBoot, WrongConfig, NoConfig, NotTaken, TooLate, Interrupted, Failed:
 		return r, nil
 	default:
 		return Result{}, fmt.Errorf("the agent's result has the unknown outcome %q", shorten(string(r.Outcome), maxNameSize))

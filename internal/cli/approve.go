@@ -144,18 +144,29 @@ func (a *app) choose(ctx context.Context, c choice, picked selection, confirm co
 	}
 	var errs []error
 	for _, shown := range repairs {
-		// The spec gets the ID of the plan that was shown, so a plan that has changed since is not approved. A rejection holds for it too.
-		r := shown.DeepCopy()
-		c.set(r)
-		if err := api.Patch(ctx, r, client.MergeFrom(shown)); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", r.Name, err))
-		} else if r.Status.PlanID != shown.Status.PlanID && r.Spec.RejectedPlan == "" {
-			errs = append(errs, fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name))
+		if err := c.record(ctx, api, shown); err != nil {
+			errs = append(errs, err)
 		} else {
-			fmt.Fprintf(a.Out, "mcrepair/%s %s\n", r.Name, c.past)
+			fmt.Fprintf(a.Out, "mcrepair/%s %s\n", shown.Name, c.past)
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// record gives the spec the ID of the plan that was shown, so a plan that has changed since is not approved.
+// A rejection holds for such a plan too, unless that is for another cause.
+func (c choice) record(ctx context.Context, api client.Client, shown *v1alpha1.MCRepair) error {
+	r, base := shown.DeepCopy(), shown.DeepCopy()
+	c.set(r)
+	base.Spec.ApprovedPlan = "unknown" // so that the patch replaces one that was given meanwhile
+	if err := api.Patch(ctx, r, client.MergeFrom(base)); err != nil {
+		return fmt.Errorf("%s: %w", r.Name, err)
+	}
+	stands := r.Spec.RejectedPlan == shown.Status.PlanID && r.Status.Finding.Cause == shown.Status.Finding.Cause
+	if r.Status.PlanID != shown.Status.PlanID && !stands {
+		return fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name)
+	}
+	return nil
 }
 
 func (s selection) from(all []v1alpha1.MCRepair, c choice) ([]*v1alpha1.MCRepair, error) {

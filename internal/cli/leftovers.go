@@ -106,7 +106,7 @@ func leftLeases(ctx context.Context, api client.Reader) (found []leftover, err e
 	}
 	for _, node := range slices.Sorted(maps.Keys(leases.Nodes)) {
 		held, advice := leases.Nodes[node], where+"It keeps other remediators off the node until it is released or expires."
-		if held.Force != nil && !held.Force.Cleared {
+		if held.Force != nil && held.Force.Fate == "" {
 			advice += " Unless the node has rebooted, it may have a forcefile. If no repairer is running, " + lease.ForcefileAdvice(node)
 		}
 		if held.Ours() {

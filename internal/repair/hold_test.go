@@ -173,7 +173,7 @@ func TestNoWithdrawalWhereNoForcefileCanBe(t *testing.T) {
 
 func TestForcefileOfAKilledCommandIsWithdrawn(t *testing.T) {
 	h := newHarness(t)
-	force := &lease.Force{ForcedReport: v1alpha1.ForcedReport{BootID: "boot-1"}, StepID: "step"}
+	force := &lease.Force{ForcedReport: v1alpha1.ForcedReport{BootID: "boot-1", StepID: "step"}}
 	h.Expect(h.keeper(lease.CLIHolder+"-a").Hold(t.Context(), h.node(), h.cluster.Now, force)).To(Succeed())
 	h.advance(29 * time.Minute)
 	h.Expect(h.started).To(BeEmpty())
@@ -200,4 +200,28 @@ func TestCommandThatTakesItsTurnJustBeforeTheWriteKeepsTheStepBack(t *testing.T)
 	h.Expect(command.EndTurn(t.Context())).To(Succeed())
 	h.settle()
 	h.Expect(h.started).To(HaveExactElements(agent.ForceReapply))
+}
+
+func TestLeaseIsRenewedThroughADrainThatEvictedTheAgent(t *testing.T) {
+	h := forcing(t)
+	h.node().DesiredDrain, h.node().Cordoned = "drain-"+target, true
+	h.Expect(h.client.Delete(t.Context(), &h.pods()[0])).To(Succeed())
+	for range 8 {
+		h.advance(5 * time.Minute)
+		h.Expect(h.leases()["n0"].Valid(h.cluster.Now.Add(20 * time.Minute))).To(BeTrue())
+	}
+}
+
+func TestForceThatCouldNotBeWithdrawnKeepsItsLeaseAndItsPlaceInTheBudget(t *testing.T) {
+	h := forcing(t)
+	h.reject(first)
+	other := h.cluster.Nodes["n1"]
+	other.State, other.Reason = cluster.StateDegraded, wrongImage
+	h.settle()
+	h.agentEnds(agent.TooLate)
+	h.Expect(h.leases()).To(HaveKey("n0"))
+	h.expect("node-n1-1", pending, v1alpha1.ReasonPoolBudget)
+	h.reboot()
+	h.report("")
+	h.expect("node-n1-1", running, v1alpha1.ReasonStepRunning)
 }

@@ -22,6 +22,16 @@ func TestHowLongARejectionStands(t *testing.T) {
 		"the repair is deleted":               {func(h *harness) { h.settle(); h.repairs = nil }, true},
 		"the operator restarts":               {func(h *harness) { h.reboot(); h.remembered = nil }, true},
 		"another cause comes and goes":        {func(h *harness) { h.settle(); h.report("something new"); h.report(wrongImage) }, true},
+		"a fault of the pool's explains the node for a while": {func(h *harness) {
+			h.settle()
+			const faulty = "rendered-worker-b"
+			h.cluster.Configs[faulty] = &cluster.Config{Name: faulty, Rendered: true, FIPS: true}
+			h.cluster.Pools["worker"].Target.Name, h.node().DesiredConfig = faulty, faulty
+			h.report("can't reconcile config " + target + " with " + faulty + ": detected change to FIPS flag; refusing to modify FIPS on a running cluster")
+			h.expect(first, v1alpha1.PhaseResolved, v1alpha1.ReasonFindingGone)
+			h.cluster.Pools["worker"].Target.Name, h.node().DesiredConfig = target, target
+			h.report(wrongImage)
+		}, true},
 		"a cache lacks the finding": {func(h *harness) {
 			h.settle()
 			h.node().State = cluster.StateDone
@@ -86,6 +96,28 @@ func TestANewReportMayBeForcedAgain(t *testing.T) {
 	h.report(onDisk + `expected target osImageURL "os:1", have "os:3"`)
 	h.advance(4 * time.Minute)
 	h.expect(first, failed, v1alpha1.ReasonStillStuck)
+	h.expect(second, running, v1alpha1.ReasonStepRunning)
+}
+
+func TestOneRebootAnswersAnErrorThatChangedBeforeIt(t *testing.T) {
+	h := forcing(t)
+	h.spec.MaintenanceWindows = nil
+	h.report(wrongImage + "; possible root cause: no room")
+	h.agentEnds(agent.Done)
+	h.reboot()
+	h.advance(time.Hour)
+	h.expect(second, human, v1alpha1.ReasonAlreadyRebooted)
+}
+
+func TestForceThatWasNeverTakenIsNoReboot(t *testing.T) {
+	h := forcing(t)
+	h.spec.MaintenanceWindows = nil
+	h.spec.PauseRequests = []string{"a"}
+	h.settle()
+	h.agentEnds(agent.NothingToDo)
+	h.reboot()
+	h.spec.PauseRequests, h.remembered = nil, nil
+	h.advance(2 * time.Minute)
 	h.expect(second, running, v1alpha1.ReasonStepRunning)
 }
 

@@ -64,7 +64,7 @@ func (p *pass) setCondition(r *v1alpha1.MCRepair, kind string, status metav1.Con
 // keepRecords brings up to date what the rest of the pass has not: the status of finished repairs, and labels.
 func (p *pass) keepRecords(deleted map[string]bool) {
 	for i, r := range p.Repairs {
-		outlived := !policy.PrecedentOf(r).Empty() && p.judge.Precedents()[r.Status.Finding.Subject].Empty()
+		outlived := policy.PrecedentOf(r).Exceeds(p.judge.Precedents()[r.Status.Finding.Subject])
 		switch wanted := labelsFor(&r.Status.Finding); {
 		case r.Status.Phase == "" || deleted[r.Name]:
 		case r.Status.Phase.Finished() && (outlived || r.Status.ObservedGeneration != r.Generation):

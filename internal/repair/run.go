@@ -22,6 +22,7 @@ const maxErrorText = 1000
 func (p *pass) carryOn(ctx context.Context, i int) error {
 	r := p.Repairs[i].DeepCopy()
 	r.Status.PlanID = plan.ID(r) // an approval does not pass to a plan that was edited
+	p.judge.NoteForce(r)
 	step := currentStep(r)
 	switch subject := r.Status.Finding.Subject; {
 	case r.Status.Plan == nil || len(r.Status.Steps) == 0 || step != nil && p.Actions[step.Action] == nil:
@@ -85,10 +86,7 @@ func (p *pass) beginStep(ctx context.Context, i int, r *v1alpha1.MCRepair, step 
 // applyStep makes the writes of the current step. begun says that the first of them has been made.
 func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun bool) error {
 	step, request := currentStep(r), p.request(r, len(r.Status.Steps)-1)
-	forces := action.Of(step.Action).Forces && p.Nodes[step.Node] != nil
-	if forces && !begun {
-		p.judge.NoteForce(p.Nodes[step.Node])
-	}
+	p.judge.NoteForce(r)
 	if err := p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, "Taking the step "+string(step.Action)+"."); err != nil {
 		return err
 	}
@@ -98,8 +96,8 @@ func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun
 		p.wakeAt(p.Now.Add(time.Second))
 		return nil
 	}
-	if forces && execute.AsFailure(err) != nil { // no agent was started
-		p.note(p.Keeper.ClearForce(ctx, request.Node, request.ID))
+	if action.Of(request.Action).Forces && execute.AsFailure(err) != nil { // no agent was started
+		p.note(p.Keeper.SettleForce(ctx, request.Node, request.ID, lease.Withdrawn))
 	}
 	if err != nil {
 		return p.stepError(ctx, i, r, err)
@@ -131,8 +129,7 @@ func (p *pass) holdLease(ctx context.Context, r *v1alpha1.MCRepair) error {
 	}
 	var force *lease.Force
 	if definition.Forces {
-		force = &lease.Force{ForcedReport: policy.ReportOf(node), StepID: plan.StepID(r, len(r.Status.Steps)-1)}
-		force.BootID = step.BootID
+		force = &lease.Force{ForcedReport: policy.ForcedReport(r, len(r.Status.Steps)-1, node)}
 	}
 	if err := p.Keeper.Hold(ctx, node, p.Now, force); err != nil {
 		return fmt.Errorf("taking the Lease of %s: %w", node.Name, err)

@@ -20,9 +20,11 @@ func (p *pass) sweep(ctx context.Context) error {
 	pods, nodes := p.inUse()
 	var errs []error
 	for _, held := range p.Leases.Nodes {
-		if p.abandonedForce(held, pods) {
+		abandoned := p.abandonedForce(held, pods)
+		if abandoned {
 			errs = append(errs, p.withdraw(ctx, held, pods))
-		} else {
+		}
+		if !abandoned || nodes[held.Node] {
 			errs = append(errs, p.tendLease(ctx, held, nodes[held.Node]))
 		}
 	}
@@ -93,5 +95,5 @@ func (p *pass) stillDisrupted(held lease.Lease) bool {
 	agentRuns := slices.ContainsFunc(p.AgentPods, func(pod corev1.Pod) bool {
 		return pod.Spec.NodeName == node.Name && pod.Status.Phase == corev1.PodRunning
 	})
-	return agentRuns || !node.Ready || p.judge.Updating(node)
+	return agentRuns || held.AwaitsReboot(node) || !node.Ready || p.judge.Updating(node)
 }

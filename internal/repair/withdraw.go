@@ -21,16 +21,16 @@ func (p *pass) abandonedForce(held lease.Lease, inUse map[string]bool) bool {
 }
 
 // withdraw keeps at a force until an agent has said that its forcefile is gone. That needs no consent: it only takes
-// back what we did. The Lease stays as the record, but is not renewed, or it would keep other remediators off a dead node.
+// back what we did. The Lease stays as the record, but is not renewed for this, or it would keep other remediators off a dead node.
 func (p *pass) withdraw(ctx context.Context, held lease.Lease, inUse map[string]bool) error {
 	force, node := held.Force, p.Nodes[held.Node]
 	forcing, withdrawing := p.agentPod(execute.AgentPodName(force.StepID)), p.agentPod(execute.WithdrawalPodName(force.StepID))
-	if forcing != nil && execute.LeftNoForcefile(forcing) || withdrawing != nil && execute.Withdrew(withdrawing) {
+	if fate := fateOf(forcing, withdrawing); fate != "" {
 		if !p.fresh() {
 			return nil
 		}
 		p.outcome.Withdrawing = append(p.outcome.Withdrawing, node.Name) // until its Lease has been tended
-		return p.Keeper.ClearForce(ctx, node.Name, force.StepID)
+		return p.Keeper.SettleForce(ctx, node.Name, force.StepID, fate)
 	}
 	if withdrawing != nil {
 		inUse[withdrawing.Name] = !execute.Over(withdrawing) || !p.past(withdrawing.CreationTimestamp.Time, retryWithdrawal)
@@ -47,6 +47,16 @@ func (p *pass) withdraw(ctx context.Context, held lease.Lease, inUse map[string]
 		return fmt.Errorf("withdrawing the forcefile of %s: %w", node.Name, err)
 	}
 	return nil
+}
+
+func fateOf(forcing, withdrawing *corev1.Pod) (fate lease.Fate) {
+	if forcing != nil {
+		fate = execute.FateByForce(forcing)
+	}
+	if fate == "" && withdrawing != nil {
+		fate = execute.FateByWithdrawal(withdrawing)
+	}
+	return fate
 }
 
 func (p *pass) agentPod(name string) *corev1.Pod {

@@ -17,6 +17,7 @@ const (
 	cliHolder = "mcremediation-cli"
 
 	restoreTask  = "restore-files"
+	checkTask    = "check-files"
 	forceTask    = "force-reapply"
 	withdrawTask = "withdraw-force"
 	exportTask   = "export-config"

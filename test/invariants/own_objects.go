@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +37,11 @@ func (c *writeCheck) checkInOwnNamespace() {
 
 func (c *writeCheck) checkAgentStart() {
 	c.checkInOwnNamespace()
-	switch task := taskOf(decode[corev1.Pod](c.Response)); task {
+	pod := decode[corev1.Pod](c.Response)
+	switch task := taskOf(pod); task {
+	case checkTask:
+		writable := slices.ContainsFunc(pod.Spec.Containers[0].VolumeMounts, func(mount corev1.VolumeMount) bool { return !mount.ReadOnly })
+		c.require(!writable, "an agent that only looks must get a read-only host")
 	case restoreTask, forceTask:
 		c.checkStep()
 	default:

@@ -186,11 +186,12 @@ func TestWithdrawForce(t *testing.T) {
 		// rerun is what the step's own agent reports if it runs afterwards.
 		rerun agent.Outcome
 	}{
-		"left by a kill":      {true, tree{forcefile: "600 mcremediation.io step killed\n"}, tree{}, agent.Done, agent.Interrupted},
-		"of an earlier step":  {false, tree{forcefile: "600 mcremediation.io step other\n"}, tree{}, agent.Done, agent.Interrupted},
-		"taken by the daemon": {true, nil, tree{}, agent.NothingToDo, agent.Done},
-		"never made":          {false, nil, tree{}, agent.NothingToDo, agent.Interrupted},
-		"somebody else's":     {false, tree{forcefile: "644 "}, tree{forcefile: "644 "}, agent.NothingToDo, agent.Interrupted},
+		"left by a kill":              {true, tree{forcefile: "600 mcremediation.io step killed\n"}, tree{}, agent.Done, agent.Interrupted},
+		"of an earlier step":          {false, tree{forcefile: "600 mcremediation.io step other\n"}, tree{}, agent.Done, agent.Interrupted},
+		"taken by the daemon":         {true, nil, tree{}, agent.TooLate, agent.Done},
+		"killed before it was placed": {true, tree{"/run/.mcremediation-force-killed": "600 "}, tree{}, agent.NothingToDo, agent.Interrupted},
+		"never made":                  {false, nil, tree{}, agent.NothingToDo, agent.Interrupted},
+		"somebody else's":             {false, tree{forcefile: "644 "}, tree{forcefile: "644 "}, agent.NothingToDo, agent.Interrupted},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := newNode(t)
@@ -199,7 +200,9 @@ func TestWithdrawForce(t *testing.T) {
 			}
 			n.plant(tc.disk)
 			expectOutcome(t, n.WithdrawForce(t.Context(), agent.Request{BootID: "boot-1", StepID: "killed"}), tc.want, "")
-			n.expectTree("/run", tc.left)
+			if n.exists(forcefile) != (len(tc.left) > 0) {
+				t.Errorf("got %v, want %v", n.tree("/run"), tc.left)
+			}
 			expectRepeated(t, n.forceUnanswered("boot-1", "killed"), tc.rerun)
 			n.expectTree("/run", tc.left)
 		})

@@ -39,16 +39,30 @@ func (h *Host) withdraw(r agent.Request) (agent.Result, error) {
 		}
 		result = agent.Result{Outcome: agent.Done, Message: ended.Message}
 	}
-	h.forestall(r)
+	earlier, err := h.readMark(r.StepID)
+	switch {
+	case err != nil || earlier != nil && f.wasTaken(*earlier):
+		// A mark that cannot be read may be that of a forcefile that was taken.
+		return agent.Result{Outcome: agent.TooLate, Message: "the daemon has taken the forcefile"}, nil //nolint:nilerr // no file is left either way
+	case earlier == nil:
+		h.forestall(r)
+	}
 	return result, nil
 }
 
-// forestall marks a step that has not run: its pod may have been deleted while the kubelet was starting it.
-// It need not succeed, since no step forces where its mark cannot be read or written.
-func (h *Host) forestall(r agent.Request) {
-	if earlier, err := h.readMark(r.StepID); earlier == nil && err == nil {
-		_ = h.writeMark(r.StepID, mark{
-			Version: markVersion, BootID: r.BootID, CreatedAt: h.now().UTC(), Outcome: agent.Interrupted, Message: "the step was withdrawn before it ran",
-		})
+// wasTaken is for a marked step whose forcefile is not in the daemon's sight.
+func (f forcefile) wasTaken(m mark) bool {
+	if m.Outcome != "" {
+		return m.Outcome == agent.Done
 	}
+	parked, _ := f.host.lstat(f.parked) // what cannot be seen is not known to be parked
+	return parked == nil
+}
+
+// forestall marks a step that has not run: its pod may have been deleted while the kubelet was starting it.
+// It need not succeed, since no step forces where its mark cannot be written.
+func (h *Host) forestall(r agent.Request) {
+	_ = h.writeMark(r.StepID, mark{
+		Version: markVersion, BootID: r.BootID, CreatedAt: h.now().UTC(), Outcome: agent.Interrupted, Message: "the step was withdrawn before it ran",
+	})
 }

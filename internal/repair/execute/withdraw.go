@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/repair/lease"
 )
 
 // WithdrawalPodName is the name of the pod that withdraws the force of the step with this ID.
@@ -22,22 +23,40 @@ func Over(pod *corev1.Pod) bool {
 	return progress.Done || err != nil
 }
 
-// Withdrew reports whether the pod of a withdrawal shows that it has done its job.
-func Withdrew(pod *corev1.Pod) bool {
-	progress, _ := progressOf(pod) // an error is no progress
-	return progress.Done
-}
-
-// LeftNoForcefile reports whether the pod of a force shows that: its agent says so, or has never run.
-func LeftNoForcefile(pod *corev1.Pod) bool {
+// FateByForce returns what the pod of a force shows of its forcefile, if anything.
+func FateByForce(pod *corev1.Pod) lease.Fate {
 	for _, status := range pod.Status.ContainerStatuses {
-		if ended := status.State.Terminated; ended != nil {
-			result, err := agent.ParseResult(ended.Message)
-			return err == nil && result.Outcome != agent.Failed
-		}
-		if waiting := status.State.Waiting; waiting != nil {
-			return cannotStart(waiting.Reason)
+		if waiting := status.State.Waiting; waiting != nil && cannotStart(waiting.Reason) {
+			return lease.Withdrawn
 		}
 	}
-	return false
+	switch outcomeOf(pod) {
+	case agent.Done:
+		return lease.Taken
+	case agent.NotTaken, agent.Interrupted, agent.WrongBoot, agent.WrongConfig:
+		return lease.Withdrawn
+	}
+	return ""
+}
+
+// FateByWithdrawal returns what the pod of a withdrawal shows of the forcefile, if anything.
+func FateByWithdrawal(pod *corev1.Pod) lease.Fate {
+	switch outcomeOf(pod) {
+	case agent.TooLate:
+		return lease.Taken
+	case agent.Done, agent.NothingToDo:
+		return lease.Withdrawn
+	}
+	return ""
+}
+
+// outcomeOf is empty for an agent that has not ended, or has left no result.
+func outcomeOf(pod *corev1.Pod) agent.Outcome {
+	for _, status := range pod.Status.ContainerStatuses {
+		if ended := status.State.Terminated; ended != nil {
+			result, _ := agent.ParseResult(ended.Message) // an error comes with no outcome
+			return result.Outcome
+		}
+	}
+	return ""
 }

@@ -18,10 +18,19 @@ import (
 // is started, and outlives the agent, the MCRepair and the repairer.
 type Force struct {
 	v1alpha1.ForcedReport `json:",inline"`
-	StepID                string `json:"stepID"`
-	// Cleared is true once the forcefile is known not to be there.
-	Cleared bool `json:"cleared,omitempty"`
+	Fate                  Fate `json:"fate,omitempty"`
 }
+
+// Fate is what became of a forcefile. It is empty while that is not known, and the file may be on the node.
+type Fate string
+
+// The fates.
+const (
+	// Taken means that the daemon has taken the file, and so will reboot the node.
+	Taken Fate = "Taken"
+	// Withdrawn means that the file was taken back, or never made.
+	Withdrawn Fate = "Withdrawn"
+)
 
 func readForce(object *coordinationv1.Lease) *Force {
 	record, has := object.Annotations[v1alpha1.ForceAnnotation]
@@ -33,23 +42,29 @@ func readForce(object *coordinationv1.Lease) *Force {
 }
 
 func (f Force) writeTo(object *coordinationv1.Lease) {
-	record, _ := json.Marshal(f) // strings and booleans always encode
+	record, _ := json.Marshal(f) // strings always encode
 	metav1.SetMetaDataAnnotation(&object.ObjectMeta, v1alpha1.ForceAnnotation, string(record))
 }
 
 // MayHaveForcefile reports whether a forcefile of ours may be on the Lease's node. None survives a reboot.
 func (l Lease) MayHaveForcefile(node *cluster.Node) bool {
-	return l.Ours() && l.Force != nil && !l.Force.Cleared && node != nil && node.BootID == l.Force.BootID
+	return l.Ours() && l.Force != nil && l.Force.Fate == "" && node != nil && node.BootID == l.Force.BootID
 }
 
-// ClearForce records that the step's forcefile is not on the node. It does not renew the Lease.
-func (k Keeper) ClearForce(ctx context.Context, node, stepID string) error {
+// AwaitsReboot reports whether the daemon has taken our forcefile, and is still at work. Until it asks for
+// its drain, and again while it applies the config, the Node shows nothing of that.
+func (l Lease) AwaitsReboot(node *cluster.Node) bool {
+	return l.Force != nil && l.Force.Fate == Taken && node.BootID == l.Force.BootID && node.Failed()
+}
+
+// SettleForce records what became of the step's forcefile. It does not renew the Lease.
+func (k Keeper) SettleForce(ctx context.Context, node, stepID string, fate Fate) error {
 	object, err := k.get(ctx, namePrefix+node)
 	held := read(object)
 	if err != nil || held.Holder != k.Holder || held.Force == nil || held.Force.StepID != stepID {
 		return client.IgnoreNotFound(err)
 	}
-	held.Force.Cleared = true
+	held.Force.Fate = fate
 	held.Force.writeTo(object)
 	return k.Client.Update(ctx, object)
 }

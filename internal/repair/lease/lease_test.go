@@ -43,19 +43,19 @@ func TestAnotherPartysLeaseBindsUntilItExpiresByOurClock(t *testing.T) {
 	}
 }
 
-func TestForceStaysOnRecordUntilItsOwnStepIsCleared(t *testing.T) {
+func TestForceStaysOnRecordUntilItsOwnStepIsSettled(t *testing.T) {
 	g := NewWithT(t)
 	us, other := keepers()
 	pending := func(n *cluster.Node) bool { return list(t, us).Nodes[node.Name].MayHaveForcefile(n) }
-	g.Expect(us.Hold(t.Context(), node, now, &lease.Force{ForcedReport: v1alpha1.ForcedReport{BootID: "boot"}, StepID: "step"})).To(Succeed())
+	g.Expect(us.Hold(t.Context(), node, now, &lease.Force{ForcedReport: v1alpha1.ForcedReport{BootID: "boot", StepID: "step"}})).To(Succeed())
 	g.Expect(us.Hold(t.Context(), node, now.Add(time.Minute), nil)).To(Succeed())
-	g.Expect(us.ClearForce(t.Context(), node.Name, "earlier")).To(Succeed())
-	g.Expect(other.ClearForce(t.Context(), node.Name, "step")).To(Succeed())
+	g.Expect(us.SettleForce(t.Context(), node.Name, "earlier", lease.Taken)).To(Succeed())
+	g.Expect(other.SettleForce(t.Context(), node.Name, "step", lease.Taken)).To(Succeed())
 	g.Expect(pending(node)).To(BeTrue())
 	g.Expect(pending(&cluster.Node{BootID: "next"})).To(BeFalse())
 	g.Expect(pending(nil)).To(BeFalse())
 
-	g.Expect(us.ClearForce(t.Context(), node.Name, "step")).To(Succeed())
+	g.Expect(us.SettleForce(t.Context(), node.Name, "step", lease.Taken)).To(Succeed())
 	g.Expect(pending(node)).To(BeFalse())
 	g.Expect(list(t, us).Nodes[node.Name].Renewed).To(BeTemporally("==", now.Add(time.Minute)))
 }

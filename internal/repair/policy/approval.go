@@ -18,7 +18,7 @@ func (j *Judge) approved(c Case) Decision {
 	circumstances := j.Circumstances(c)
 	if c.Repair.Approved() {
 		if unshown := Unshown(circumstances, c.Repair.Status.Circumstances); len(unshown) > 0 {
-			return ask(unshown[0].Reason, "%s That was not so when the plan was approved.", Describe(unshown))
+			return ask(unshown[0].Reason, "%s The approval does not cover that.", Describe(unshown))
 		}
 		return Decision{}
 	}

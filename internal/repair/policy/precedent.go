@@ -7,6 +7,8 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/repair/plan"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -27,6 +29,11 @@ func PrecedentOf(r *v1alpha1.MCRepair) Precedent {
 // Empty reports whether the precedent binds nothing.
 func (p Precedent) Empty() bool { return len(p.Rejected)+len(p.Forced) == 0 }
 
+// Exceeds reports whether the precedent has anything that another lacks.
+func (p Precedent) Exceeds(other Precedent) bool {
+	return len(union(other.Rejected, p.Rejected)) > len(other.Rejected) || len(union(other.Forced, p.Forced)) > len(other.Forced)
+}
+
 // Precedents holds the precedent of each subject that has one.
 type Precedents map[v1alpha1.Subject]Precedent
 
@@ -36,6 +43,13 @@ func (all Precedents) add(subject v1alpha1.Subject, more Precedent) {
 	}
 	forced := union(all[subject].Forced, more.Forced)
 	all[subject] = Precedent{Rejected: union(all[subject].Rejected, more.Rejected), Forced: forced[max(len(forced)-maxForcedReports, 0):]}
+}
+
+func (all Precedents) dropForce(subject v1alpha1.Subject, stepID string) {
+	p := all[subject]
+	p.Forced = slices.DeleteFunc(slices.Clone(p.Forced), func(report v1alpha1.ForcedReport) bool { return report.StepID == stepID })
+	delete(all, subject)
+	all.add(subject, p)
 }
 
 func union[T comparable](a, b []T) []T {
@@ -57,30 +71,41 @@ func (j *Judge) gatherPrecedents() {
 		j.precedents.add(r.Status.Finding.Subject, j.unrecorded(r))
 	}
 	for name, held := range j.Leases.Nodes {
-		if subject := NodeSubject(name); held.Force != nil && j.findings[subject] != nil {
+		subject, node := NodeSubject(name), j.Nodes[name]
+		switch {
+		case held.Force == nil || node == nil:
+		case held.Force.Fate == lease.Withdrawn:
+			j.precedents.dropForce(subject, held.Force.StepID)
+		case !held.MayHaveForcefile(node) && !j.recovered(subject):
 			j.precedents.add(subject, Precedent{Forced: []v1alpha1.ForcedReport{held.Force.ForcedReport}})
 		}
 	}
+}
+
+// recovered is false for a failed node that has no finding of its own, as when a fault of its pool's explains it for now.
+func (j *Judge) recovered(subject v1alpha1.Subject) bool {
+	node := j.Nodes[subject.Name]
+	return j.findings[subject] == nil && (subject.Kind != v1alpha1.SubjectNode || node == nil || !node.Failed())
 }
 
 // unrecorded is the precedent that a repair sets, and that its status does not have yet.
 func (j *Judge) unrecorded(r *v1alpha1.MCRepair) (p Precedent) {
 	status := &r.Status
 	f := j.findings[status.Finding.Subject]
-	if f == nil || status.ObservedGeneration == r.Generation || j.mendedSince(r) {
+	if status.ObservedGeneration == r.Generation || j.recovered(status.Finding.Subject) || j.mendedSince(r) {
 		return p
 	}
 	// The ID need not be the present one: the plan may have changed while a person was rejecting it.
 	if r.Spec.RejectedPlan != "" {
 		p.Rejected = []v1alpha1.Cause{status.Finding.Cause}
-		if status.StartedAt != nil && !status.Phase.Finished() {
+		if f != nil && status.StartedAt != nil && !status.Phase.Finished() {
 			p.Rejected = append(p.Rejected, f.Cause) // that of a follow-up
 		}
 	}
 	// A status with no observedGeneration is from a release that did not record what it forced for. It may be the present error.
-	for _, step := range status.Steps {
+	for i, step := range status.Steps {
 		if node := j.Nodes[step.Node]; status.ObservedGeneration == 0 && node != nil && action.Of(step.Action).Forces {
-			p.Forced = append(p.Forced, v1alpha1.ForcedReport{Digest: ReportOf(node).Digest, BootID: step.BootID})
+			p.Forced = append(p.Forced, ForcedReport(r, i, node))
 		}
 	}
 	return p
@@ -94,22 +119,33 @@ func (j *Judge) mendedSince(r *v1alpha1.MCRepair) bool {
 // Precedents returns the precedents that stand. They must not be changed.
 func (j *Judge) Precedents() Precedents { return j.precedents }
 
-// Outlived returns the subjects that have a precedent, and no finding.
+// Outlived returns the subjects that have a precedent, and have recovered.
 func (j *Judge) Outlived() []v1alpha1.Subject {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(j.precedents)), func(subject v1alpha1.Subject) bool { return j.findings[subject] != nil })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(j.precedents)), func(subject v1alpha1.Subject) bool { return !j.recovered(subject) })
 }
 
 // Forget ends a subject's precedent.
 func (j *Judge) Forget(subject v1alpha1.Subject) { delete(j.precedents, subject) }
 
-// ReportOf identifies what a node's daemon says, and in which boot it was read.
-func ReportOf(node *cluster.Node) v1alpha1.ForcedReport {
-	return v1alpha1.ForcedReport{Digest: text.Digest(node.Reason), BootID: node.BootID}
+// ForcedReport is the record of a repair's step that answers the node's present error with a force.
+func ForcedReport(r *v1alpha1.MCRepair, index int, node *cluster.Node) v1alpha1.ForcedReport {
+	return v1alpha1.ForcedReport{Digest: text.Digest(node.Reason), BootID: r.Status.Steps[index].BootID, StepID: plan.StepID(r, index)}
 }
 
-// NoteForce takes in that a node is about to be forced for its present error.
-func (j *Judge) NoteForce(node *cluster.Node) {
-	j.precedents.add(NodeSubject(node.Name), Precedent{Forced: []v1alpha1.ForcedReport{ReportOf(node)}})
+// NoteForce takes in the node's error, if the repair's last step forces it. The one reboot answers every error until then.
+func (j *Judge) NoteForce(r *v1alpha1.MCRepair) {
+	last := len(r.Status.Steps) - 1
+	if last < 0 || !action.Of(r.Status.Steps[last].Action).Forces {
+		return
+	}
+	node := j.Nodes[r.Status.Steps[last].Node]
+	if node == nil || !node.Failed() {
+		return
+	}
+	report, onLease := ForcedReport(r, last, node), j.Leases.Nodes[node.Name].Force
+	if withdrawn := onLease != nil && onLease.StepID == report.StepID && onLease.Fate == lease.Withdrawn; !withdrawn && report.BootID == node.BootID {
+		j.precedents.add(NodeSubject(node.Name), Precedent{Forced: []v1alpha1.ForcedReport{report}})
+	}
 }
 
 // notRejectedBefore also looks at the other pools that the plan reaches, whose own repairs would take the same step.
@@ -135,9 +171,9 @@ func (j *Judge) notRebootedYet(c Case) Decision {
 	if node == nil || !action.Forces(c.Plan.Steps) || c.Repair.Spec.Retry {
 		return Decision{}
 	}
-	now := ReportOf(node)
+	digest := text.Digest(node.Reason)
 	for _, then := range j.precedents[c.Finding.Subject].Forced {
-		if then.Digest == now.Digest && then.BootID != now.BootID {
+		if then.Digest == digest && then.BootID != node.BootID {
 			return handOver(v1alpha1.ReasonAlreadyRebooted, "The node was forced for this very error, and has rebooted since. Its daemon has not looked again, "+
 				"or has failed in the same way. Read its log. To reboot the node once more, run: oc mcr retry %s", c.Repair.Name)
 		}
