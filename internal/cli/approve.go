@@ -13,11 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/repair/policy"
 	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 var errNotInstalled = errors.New("the operator is not installed in this cluster: oc mcr repair works without it")

@@ -12,7 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // The exit codes.

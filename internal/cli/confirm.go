@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 var (

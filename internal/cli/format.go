@@ -9,7 +9,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 
-	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // format is the value of -o. The zero value is text for people.

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/repair/local"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 type repairCommand struct {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/source/dump"
 	"mcremediation.io/operator/internal/source/live"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // source is where a command gets its cluster from: the dumps named by --from, or else the API server.

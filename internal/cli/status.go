@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // statusOutput is what status prints with -o.

@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
-	"mcremediation.io/operator/internal/cli/terminal"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/repair/execute"
+	"mcremediation.io/operator/internal/repair/lease"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -37,9 +41,9 @@ with your credentials, and needs no operator.`,
 			}
 			switch kind, name, _ := strings.Cut(args[0], "/"); strings.TrimSuffix(strings.ToLower(kind), "s") {
 			case "machineconfig", "mc":
-				return a.undoDirectly(cmd.Context(), api, v1alpha1.Step{Action: v1alpha1.ActionQuarantineConfig, Config: name}, confirm)
+				return a.undoDirectly(cmd.Context(), api, quarantinedConfig(name), confirm)
 			case "controlplanemachineset", "cpm":
-				return a.undoDirectly(cmd.Context(), api, v1alpha1.Step{Action: v1alpha1.ActionHoldControlPlane}, confirm)
+				return a.undoDirectly(cmd.Context(), api, changedMachineSet, confirm)
 			}
 			return a.undoRepair(cmd.Context(), api, args[0], confirm)
 		},
@@ -92,26 +96,51 @@ func (a *app) undoRepair(ctx context.Context, api client.Client, name string, co
 	return nil
 }
 
-func (a *app) undoDirectly(ctx context.Context, api client.Client, step v1alpha1.Step, confirm confirmation) error {
+// changedObject is an object that carries all that is needed to reverse a step.
+type changedObject struct {
+	name string
+	step v1alpha1.Step
+	// hasRecord reports whether there is anything to reverse, and noRecord says that there is not.
+	hasRecord func(*cluster.Snapshot) bool
+	noRecord  string
+}
+
+func quarantinedConfig(name string) changedObject {
+	return changedObject{
+		name: "machineconfig/" + name, step: v1alpha1.Step{Action: v1alpha1.ActionQuarantineConfig, Config: name},
+		hasRecord: func(s *cluster.Snapshot) bool {
+			return s.Configs[name] != nil && len(s.Configs[name].QuarantinedLabels) > 0
+		},
+		noRecord: "machineconfig/" + name + " is not in quarantine",
+	}
+}
+
+var changedMachineSet = changedObject{
+	name: "controlplanemachineset/cluster", step: v1alpha1.Step{Action: v1alpha1.ActionHoldControlPlane},
+	hasRecord: func(s *cluster.Snapshot) bool { return s.ControlPlane != nil && s.ControlPlane.Undoable },
+	noRecord:  "the ControlPlaneMachineSet has no hold or sync to undo",
+}
+
+func (a *app) undoDirectly(ctx context.Context, api client.Client, object changedObject, confirm confirmation) error {
 	snapshot, err := a.liveSnapshot(ctx)
 	if err != nil {
 		return err
 	}
-	object := "controlplanemachineset/cluster"
-	if config := snapshot.Configs[step.Config]; step.Action == v1alpha1.ActionQuarantineConfig {
-		if object = "machineconfig/" + step.Config; config == nil || len(config.QuarantinedLabels) == 0 {
-			return fmt.Errorf("%s is not in quarantine", object)
-		}
-	} else if set := snapshot.ControlPlane; set == nil || !set.Undoable {
-		return errors.New("the ControlPlaneMachineSet has no hold or sync to undo")
+	if !object.hasRecord(snapshot) {
+		return errors.New(object.noRecord)
 	}
-	if err := a.confirmUndo(ctx, step, confirm); err != nil {
+	if err := a.confirmUndo(ctx, object.step, confirm); err != nil {
 		return err
 	}
-	undoer := execute.NewSet(api, execute.Agents{})[step.Action].(execute.Undoer)
-	if err := undoer.Undo(ctx, execute.Request{Step: step, ID: strconv.FormatInt(snapshot.Now.Unix(), 10), Snapshot: snapshot}); err != nil {
+	if err := (lease.Keeper{Client: api}).CheckTurn(ctx, time.Now()); errors.Is(err, lease.ErrHeld) {
+		return errors.New("somebody is running oc mcr repair, so nothing was changed: try again once that has ended")
+	} else if err != nil && !apierrors.IsForbidden(err) { // an undo needs no right to Leases
 		return err
 	}
-	fmt.Fprintln(a.Out, terminal.Printable(object), "undone")
+	undoer := execute.NewSet(api, execute.Agents{})[object.step.Action].(execute.Undoer)
+	if err := undoer.Undo(ctx, execute.Request{Step: object.step, ID: strconv.FormatInt(snapshot.Now.Unix(), 10), Snapshot: snapshot}); err != nil {
+		return err
+	}
+	fmt.Fprintln(a.Out, terminal.Printable(object.name), "undone")
 	return nil
 }

@@ -129,7 +129,7 @@ func TestApprovalDoesNotPassToAnEditedPlan(t *testing.T) {
 func TestRejectedFollowUpIsNotTakenByTheNextRepair(t *testing.T) {
 	h := retargeted(t, v1alpha1.PermissionAutomatic)
 	h.report(drift)
-	h.reject(first)
+	h.reject()
 	h.spec.Actions.RestoreFiles = v1alpha1.PermissionAutomatic
 	h.settle()
 	h.expect(second, awaiting, v1alpha1.ReasonRejected)

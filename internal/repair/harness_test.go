@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
@@ -91,7 +90,7 @@ func (h *harness) create(ctx context.Context, c client.WithWatch, object client.
 }
 
 func (h *harness) Create(_ context.Context, r *v1alpha1.MCRepair) error {
-	r.UID, r.Generation = types.UID(uuid.NewUUID()), 1
+	r.UID, r.Generation = uuid.NewUUID(), 1
 	return nil
 }
 
@@ -166,8 +165,8 @@ func (h *harness) approve(name string) {
 	r.Spec.ApprovedPlan, r.Spec.RejectedPlan, r.Generation = r.Status.PlanID, "", r.Generation+1
 }
 
-func (h *harness) reject(name string) {
-	r := h.repair(name)
+func (h *harness) reject() {
+	r := h.repair(first)
 	r.Spec.ApprovedPlan, r.Spec.RejectedPlan, r.Generation = "", r.Status.PlanID, r.Generation+1
 }
 

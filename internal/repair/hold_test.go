@@ -65,7 +65,7 @@ func TestEveryGateWithdrawsAForce(t *testing.T) {
 		"is paused: freeze":  func(h *harness) { h.spec.PauseRequests = []string{"freeze"} },
 		"never allows":       func(h *harness) { h.spec.Actions.ForceReapply = v1alpha1.PermissionNever },
 		"asks for approval":  func(h *harness) { h.spec.Actions.ForceReapply = v1alpha1.PermissionApprove },
-		"was rejected":       func(h *harness) { h.reject(first) },
+		"was rejected":       func(h *harness) { h.reject() },
 		"worker is paused":   func(h *harness) { h.cluster.Pools["worker"].Paused = true },
 		"stormThreshold":     (*harness).storm,
 		"maintenance window": func(h *harness) { h.cluster.Now = h.cluster.Now.Add(2 * time.Minute) },
@@ -214,7 +214,7 @@ func TestLeaseIsRenewedThroughADrainThatEvictedTheAgent(t *testing.T) {
 
 func TestForceThatCouldNotBeWithdrawnKeepsItsLeaseAndItsPlaceInTheBudget(t *testing.T) {
 	h := forcing(t)
-	h.reject(first)
+	h.reject()
 	other := h.cluster.Nodes["n1"]
 	other.State, other.Reason = cluster.StateDegraded, wrongImage
 	h.settle()

@@ -45,7 +45,7 @@ func TestHowLongARejectionStands(t *testing.T) {
 			h := newHarness(t)
 			h.spec.GracePeriod = &metav1.Duration{Duration: time.Minute}
 			h.report(wrongImage)
-			h.reject(first)
+			h.reject()
 			tc.after(h)
 			h.settle()
 			h.advance(5 * time.Minute)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/internal/change"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // Change is the answer of check -f.

@@ -3,10 +3,10 @@ package report
 import (
 	"fmt"
 
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // Diagnosis is the answer of diagnose.

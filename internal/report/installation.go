@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/installdir"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // Installation is the answer of check --install-dir. After --fix it reports what is still wrong.

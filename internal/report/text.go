@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cli/terminal"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // describeFindings is the text for people. nothing is what to say if there are no findings.

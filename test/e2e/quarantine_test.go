@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/repair/lease"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
 )
@@ -74,6 +76,11 @@ func TestUndoOfAQuarantine(t *testing.T) {
 			r.Expect(stdout).To(ContainSubstring("oc mcr undo machineconfig/50-extra-dir"))
 
 			r.CLI(2, "n\n", "undo", target)
+			repairer := lease.Keeper{Client: r.Client, Holder: lease.CLIHolder + "-a"}
+			r.Must(repairer.TakeTurn(t.Context(), time.Now()))
+			_, stderr := r.CLI(2, "y\n", "undo", "machineconfig/"+bad.Name)
+			r.Expect(stderr).To(ContainSubstring("somebody is running oc mcr repair"))
+			r.Must(repairer.EndTurn(t.Context()))
 			r.CLI(0, "y\n", "undo", target)
 			r.AwaitRepair("pool-worker-2", human, v1alpha1.ReasonReverted)
 			r.Eventually(func() map[string]string { return rig.Get[mcfgv1.MachineConfig](r, bad.Name).Annotations }).Should(BeEmpty())
