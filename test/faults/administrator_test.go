@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"slices"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -9,6 +10,9 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/sim"
 )
+
+// rounds is how often the administrator looks at the cluster. Those lists are much of a schedule's cost.
+const rounds = 250 * time.Millisecond
 
 // administer takes back what the acts did, and approves what waits. It reports whether it had to.
 func (s *schedule) administer() (acted bool) {

@@ -83,6 +83,6 @@ func (s *schedule) awaitEnd() (outcome string) {
 			return []string{"a repair or a rollout"}
 		}
 		return s.Leftovers()
-	}).MustPassRepeatedly(3).WithTimeout(3*time.Minute).Should(BeEmpty(), "what is still going on")
+	}).WithPolling(rounds).MustPassRepeatedly(3).WithTimeout(3*time.Minute).Should(BeEmpty(), "what is still going on")
 	return outcome
 }

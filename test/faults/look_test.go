@@ -55,7 +55,10 @@ func (s *schedule) letOperatorLook(acted func() bool) {
 		diagnoses        float64
 	)
 	s.await("the operator's look", func() bool {
-		s.Must(s.Sim.Settle(s.T.Context()))
+		// Twice in a look the kubelets catch up, since the operator may be waiting for one.
+		if passes%(operatorPasses/2) == 0 {
+			s.Must(s.Sim.Settle(s.T.Context()))
+		}
 		s.ringBell()
 		counted := s.Metric("mcremediation_diagnoses_total")
 		switch connected, now := s.injector.connected(); {

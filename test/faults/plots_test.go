@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
@@ -74,10 +76,11 @@ func (s *schedule) needNodeRepair() string {
 
 // runUntil lets the schedule run until a condition holds. It returns false if the schedule comes to its end first.
 func (s *schedule) runUntil(what string, holds func() bool) (held bool) {
-	s.await(what, func() bool {
+	s.Eventually(func() bool {
+		s.replaceKilledOperator()
 		held = holds()
 		return held || !s.administer() && s.outcome() != ""
-	})
+	}).WithPolling(rounds).Should(BeTrue(), what)
 	return held
 }
 
@@ -153,13 +156,13 @@ func (s *schedule) slowAfterReboot() {
 	if !s.runUntil("a reboot", func() bool { return s.Sim.Counts(node).Reboots > reboots && !s.Sim.Rebooting(node) }) {
 		return
 	}
+	s.letOperatorLook(s.forcefileWaits)
 	s.outwait()
 	s.outwait()
 }
 
 // outwait lets more time pass than the operator allows a daemon, and approves whatever it then proposes.
 func (s *schedule) outwait() {
-	s.letOperatorLook(s.forcefileWaits)
 	s.SetClockAhead(5 * time.Minute)
 	s.letOperatorLook(func() bool { return !s.approvePlans() && s.forcefileWaits() })
 }
