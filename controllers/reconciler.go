@@ -131,6 +131,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 		return reconcile.Result{}, err
 	}
 	wait := tick
+	if r.store.ahead() {
+		wait = maxCacheLag
+	}
 	if !outcome.Wake.IsZero() {
 		wait = min(wait, max(outcome.Wake.Sub(r.Reader.Clock.Now()), time.Millisecond))
 	}

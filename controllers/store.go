@@ -93,6 +93,13 @@ func (s *store) list(ctx context.Context, reader client.Reader, fresh bool) ([]*
 	return repairs, nil
 }
 
+// ahead reports whether a write of ours stands in for the cache. If its repair has been deleted, no event says when that ends.
+func (s *store) ahead() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.written) > 0
+}
+
 func newer(a, b *v1alpha1.MCRepair) bool {
 	order, err := resourceversion.CompareResourceVersion(a.ResourceVersion, b.ResourceVersion)
 	return err == nil && order > 0
