@@ -170,6 +170,15 @@ func TestWhatEscalates(t *testing.T) {
 	}
 }
 
+func TestRecheckGoesWhereTheFindingIs(t *testing.T) {
+	h := newHarness(t)
+	h.report(drift)
+	h.agentEnds(agent.Done)
+	h.repair(first).Status.Steps[0].Node = "gone"
+	h.advance(4 * time.Minute)
+	h.Expect(h.pods()).To(ConsistOf(HaveField("Spec.NodeName", "n0")))
+}
+
 func TestAnyWriteOfTheDaemonsIsNoSecondFailure(t *testing.T) {
 	h := newHarness(t)
 	h.report(drift)

@@ -14,8 +14,8 @@ import (
 
 // needsRecheck reports whether a node still asks for the step that it was given, and an agent can tell why.
 func needsRecheck(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
-	last := lastStep(r).Action
-	return action.Of(last).Recheck != "" && f != nil && len(f.Steps) > 0 && f.Steps[0].Action == last
+	last := lastStep(r)
+	return action.Of(last.Action).Recheck != "" && f != nil && len(f.Steps) > 0 && f.Steps[0].Action == last.Action
 }
 
 // recheck tells a daemon that has failed again from one that has not looked. The Node is the same for both, since
@@ -29,7 +29,7 @@ func (p *pass) recheck(ctx context.Context, i int, r *v1alpha1.MCRepair, f *diag
 	if p.agentPod(execute.RecheckPodName(request.ID)) == nil && !p.fresh() {
 		return nil
 	}
-	request.BootID = p.Nodes[last.Node].BootID
+	request.Node, request.BootID = f.Steps[0].Node, f.Steps[0].BootID // a status alone sends no agent anywhere
 	progress, err := p.Agents.Recheck(ctx, request)
 	if failure := execute.AsFailure(err); failure != nil {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, failure.Reason, text.Sentences(stillStuck(f).message, mco.Sanitize(failure.Message, maxErrorText)))
