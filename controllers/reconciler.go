@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -84,12 +85,16 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: "cluster"}}}
 	})
+	forgetDeleted := predicate.Funcs{DeleteFunc: func(e event.DeleteEvent) bool {
+		r.store.forget(e.Object.GetUID())
+		return true
+	}}
 	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, maxRetryDelay)
 	return errors.Join(mgr.Add(r.watcher), builder.ControllerManagedBy(mgr).
 		Named("mcremediation").
 		WithOptions(controller.Options{RateLimiter: retries, ReconciliationTimeout: passTimeout}).
 		Watches(&v1alpha1.MCRemediation{}, everything).
-		Watches(&v1alpha1.MCRepair{}, everything).
+		Watches(&v1alpha1.MCRepair{}, everything, builder.WithPredicates(forgetDeleted)).
 		Watches(&coordinationv1.Lease{}, everything).
 		Watches(&corev1.Pod{}, everything).
 		WatchesRawSource(source.Channel(changes, everything)).
@@ -131,9 +136,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 		return reconcile.Result{}, err
 	}
 	wait := tick
-	if r.store.ahead() {
-		wait = maxCacheLag
-	}
 	if !outcome.Wake.IsZero() {
 		wait = min(wait, max(outcome.Wake.Sub(r.Reader.Clock.Now()), time.Millisecond))
 	}

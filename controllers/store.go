@@ -3,9 +3,11 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,6 +24,8 @@ type store struct {
 
 	mu      sync.Mutex
 	written map[string]written
+	// deleted has when the cache lost each repair lately. That can be before the reply to our last write has come.
+	deleted map[types.UID]time.Time
 }
 
 type written struct {
@@ -29,7 +33,9 @@ type written struct {
 	at     time.Time
 }
 
-func newStore(c client.Client) *store { return &store{client: c, written: map[string]written{}} }
+func newStore(c client.Client) *store {
+	return &store{client: c, written: map[string]written{}, deleted: map[types.UID]time.Time{}}
+}
 
 func (s *store) Create(ctx context.Context, r *v1alpha1.MCRepair) error {
 	return s.remember(r, s.client.Create(ctx, r))
@@ -61,6 +67,13 @@ func (s *store) remember(r *v1alpha1.MCRepair, err error) error {
 	return nil
 }
 
+// forget keeps a write of ours from standing in for a repair that has been deleted, whose step must then be withdrawn.
+func (s *store) forget(uid types.UID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.deleted[uid] = time.Now()
+}
+
 // list returns the repairs, which must not be changed: they may be the cache's own.
 func (s *store) list(ctx context.Context, reader client.Reader, fresh bool) ([]*v1alpha1.MCRepair, error) {
 	var list v1alpha1.MCRepairList
@@ -71,12 +84,13 @@ func (s *store) list(ctx context.Context, reader client.Reader, fresh bool) ([]*
 	defer s.mu.Unlock()
 	ahead := map[string]*v1alpha1.MCRepair{}
 	for name, w := range s.written {
-		if time.Since(w.at) > maxCacheLag {
+		if _, gone := s.deleted[w.repair.UID]; gone || time.Since(w.at) > maxCacheLag {
 			delete(s.written, name)
 		} else if !fresh {
 			ahead[name] = w.repair
 		}
 	}
+	maps.DeleteFunc(s.deleted, func(_ types.UID, at time.Time) bool { return time.Since(at) > passTimeout })
 	repairs := make([]*v1alpha1.MCRepair, len(list.Items))
 	for i := range list.Items {
 		repairs[i] = &list.Items[i]
@@ -91,13 +105,6 @@ func (s *store) list(ctx context.Context, reader client.Reader, fresh bool) ([]*
 		repairs = append(repairs, unseen)
 	}
 	return repairs, nil
-}
-
-// ahead reports whether a write of ours stands in for the cache. If its repair has been deleted, no event says when that ends.
-func (s *store) ahead() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.written) > 0
 }
 
 func newer(a, b *v1alpha1.MCRepair) bool {
