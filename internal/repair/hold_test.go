@@ -225,3 +225,13 @@ func TestForceThatCouldNotBeWithdrawnKeepsItsLeaseAndItsPlaceInTheBudget(t *test
 	h.report("")
 	h.expect("node-n1-1", running, v1alpha1.ReasonStepRunning)
 }
+
+func TestRepairWaitsForARebootOnlyIfItsVanishedAgentsForcefileWasTaken(t *testing.T) {
+	for outcome, phase := range map[agent.Outcome]v1alpha1.Phase{agent.TooLate: verifying, agent.Done: failed} {
+		h := forcing(t)
+		h.Expect(h.client.Delete(t.Context(), &h.pods()[0])).To(Succeed())
+		h.settle()
+		h.agentEnds(outcome)
+		h.Expect(h.repair(first).Status.Phase).To(Equal(phase))
+	}
+}

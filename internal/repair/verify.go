@@ -46,6 +46,9 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 		v = p.controlPlaneVerdict(r, f)
 	case f != nil && r.Status.Reason == v1alpha1.ReasonLeftCordoned:
 		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The node was Done and left cordoned. It now has a new fault, which gets a repair of its own."}
+	case !onTheMend(f) && p.judge.ForceWithdrawn(r):
+		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The force ended before the daemon took the forcefile, which has been withdrawn."}
+		lastStep(r).Result, lastStep(r).Message = v1alpha1.StepFailed, v.message
 	case needsFollowUp(r, f):
 		return p.followUp(ctx, i, r, f)
 	default:

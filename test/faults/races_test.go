@@ -77,7 +77,9 @@ func TestAgentEvictedAfterALostReplyIsNotStartedAgain(t *testing.T) {
 			return response, err
 		})
 	}})
-	r.Policy(rig.Automatic)
-	r.AwaitRepair("node-worker-0-1", v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO)
-	r.Expect(created.Load()).To(BeEquivalentTo(1))
+	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.MaxAttempts = new(int32(1)) })
+	r.Expect(r.AwaitRepair("node-worker-0-1", v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted).Status.Message).To(ContainSubstring("has been withdrawn"))
+	r.AwaitTidy()
+	r.Expect(created.Load()).To(BeEquivalentTo(2), "one agent to force, and one to withdraw")
+	r.Expect(r.Changes()).To(ContainElement(MatchRegexp("^create pods/.*-withdraw$")))
 }

@@ -142,10 +142,15 @@ func (j *Judge) NoteForce(r *v1alpha1.MCRepair) {
 	if node == nil || !node.Failed() {
 		return
 	}
-	report, onLease := ForcedReport(r, last, node), j.Leases.Nodes[node.Name].Force
-	if withdrawn := onLease != nil && onLease.StepID == report.StepID && onLease.Fate == lease.Withdrawn; !withdrawn && report.BootID == node.BootID {
+	if report := ForcedReport(r, last, node); report.BootID == node.BootID && !j.ForceWithdrawn(r) {
 		j.precedents.add(NodeSubject(node.Name), Precedent{Forced: []v1alpha1.ForcedReport{report}})
 	}
+}
+
+// ForceWithdrawn reports whether the repair's last step is a force whose forcefile the daemon is known not to have taken.
+func (j *Judge) ForceWithdrawn(r *v1alpha1.MCRepair) bool {
+	force := j.Leases.Nodes[r.Status.Finding.Subject.Name].Force
+	return force != nil && force.Fate == lease.Withdrawn && force.StepID == plan.StepID(r, len(r.Status.Steps)-1)
 }
 
 // notRejectedBefore also looks at the other pools that the plan reaches, whose own repairs would take the same step.
