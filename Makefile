@@ -32,8 +32,9 @@ demo: build ## Break a simulated cluster, and watch the real operator repair it
 sandbox: build ## Leave that cluster running, for you to break
 	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -sandbox .sandbox
 
+# Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
 test: build ## Run all tests, on real API servers
-	$(TEST_TOOLS); go test -race -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
+	$(TEST_TOOLS); GOGC=$${GOGC:-300} go test -race -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
 
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
 	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging
