@@ -11,7 +11,7 @@ const (
 	ForcefileUpdates Behaviour = 6
 	// SkipsNeedlessReboot means that a node which is pointed back at its current config finishes without a reboot.
 	SkipsNeedlessReboot Behaviour = 7
-	// NeverRendersBadModes means that no rendered config has a file mode above 0777.
+	// NeverRendersBadModes means that no target has a file mode above 0777. 4.10 renders none, but an upgrade can leave it one from 4.9.
 	NeverRendersBadModes Behaviour = 11
 	// OverridesOSImage means that anybody's config can set osImageURL.
 	OverridesOSImage Behaviour = 12
