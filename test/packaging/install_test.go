@@ -7,11 +7,13 @@ import (
 
 	. "github.com/onsi/gomega"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -62,6 +64,7 @@ func agentPod() *corev1.Pod {
 
 // awaitPolicies waits until the API server has loaded the policies, or dropped those of an earlier test.
 func awaitPolicies(r *rig.Rig, inForce bool) {
+	awaitLastPolicy(r)
 	operator, foreign := r.ClientOfOperator(), agentPod()
 	foreign.Spec.Containers[0].Image = "registry.example/other"
 	r.Eventually(func() []bool {
@@ -72,6 +75,27 @@ func awaitPolicies(r *rig.Rig, inForce bool) {
 			operator.Create(r.T.Context(), agentPod(), client.DryRunAll) == nil,
 		}
 	}).Should(Equal([]bool{inForce, inForce, inForce, true}))
+}
+
+// awaitLastPolicy adds a policy and sees it refuse. The server loads policies in order, so it then has all the earlier ones.
+func awaitLastPolicy(r *rig.Rig) {
+	name := metav1.ObjectMeta{Name: "last-" + string(uuid.NewUUID())}
+	rule := admissionv1.NamedRuleWithOperations{ResourceNames: []string{name.Name}, RuleWithOperations: admissionv1.RuleWithOperations{
+		Operations: []admissionv1.OperationType{admissionv1.Create},
+		Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"namespaces"}},
+	}}
+	r.Create(
+		&admissionv1.ValidatingAdmissionPolicy{ObjectMeta: name, Spec: admissionv1.ValidatingAdmissionPolicySpec{
+			MatchConstraints: &admissionv1.MatchResources{ResourceRules: []admissionv1.NamedRuleWithOperations{rule}},
+			Validations:      []admissionv1.Validation{{Expression: "false"}},
+		}},
+		&admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: name, Spec: admissionv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: name.Name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny},
+		}},
+	)
+	r.Eventually(func() error {
+		return r.Client.Create(r.T.Context(), &corev1.Namespace{ObjectMeta: name}, client.DryRunAll)
+	}).Should(MatchError(ContainSubstring("ValidatingAdmissionPolicy")))
 }
 
 func TestEveryActionWorksWithOnlyTheBundlesRights(t *testing.T) {
