@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,8 +17,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/test/sim/render"
@@ -56,8 +55,9 @@ type Cluster struct {
 	env     *testenv.Env
 	rules   *render.Rules
 
-	// changed is set by any event, and makes the next round read the objects again.
+	// changed makes the next round read the objects again, and so does an event that they do not show yet.
 	changed atomic.Bool
+	events  inbox
 	wake    chan struct{}
 	stop    func()
 
@@ -74,14 +74,6 @@ type Cluster struct {
 	controlPlane          *controlPlane
 	// failure is the last error that was not a race with another writer.
 	failure error
-}
-
-// objects is what a round works on. Each write updates its object in place.
-type objects struct {
-	nodes   map[string]*corev1.Node
-	pools   []mcfgv1.MachineConfigPool
-	configs map[string]*mcfgv1.MachineConfig
-	pods    []corev1.Pod
 }
 
 // Start starts a cluster with no pool and no node. The caller must call Stop.
@@ -126,29 +118,6 @@ func (c *Cluster) Failure() error {
 	return c.failure
 }
 
-func (c *Cluster) watch(ctx context.Context, list client.ObjectList) {
-	// Otherwise the server waits for its cache to catch up, which for a quiet resource on this etcd it never does.
-	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		events, err := c.env.Client.Watch(ctx, list, fromCache)
-		if err != nil {
-			return // the Machine API is optional
-		}
-		defer events.Stop()
-		for range events.ResultChan() {
-			c.poke()
-		}
-	}, 5*time.Second)
-}
-
-func (c *Cluster) poke() {
-	c.changed.Store(true)
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-}
-
 func (c *Cluster) run(ctx context.Context) {
 	ticker := time.NewTicker(c.options.Retry)
 	defer ticker.Stop()
@@ -176,7 +145,7 @@ func (c *Cluster) note(err error) {
 }
 
 func (c *Cluster) round(ctx context.Context) error {
-	if c.changed.Swap(false) {
+	if events := c.events.take(); c.changed.Swap(false) || slices.ContainsFunc(events, c.objects.lacks) {
 		if err := c.read(ctx); err != nil {
 			return err
 		}
@@ -197,28 +166,6 @@ func (c *Cluster) round(ctx context.Context) error {
 		} else {
 			c.note(errors.Join(m.runKubelet(ctx), m.runDrainController(ctx), m.runDaemon(ctx), m.keepGuard(ctx)))
 		}
-	}
-	return nil
-}
-
-func (c *Cluster) read(ctx context.Context) error {
-	var (
-		nodes   corev1.NodeList
-		pools   mcfgv1.MachineConfigPoolList
-		configs mcfgv1.MachineConfigList
-		pods    corev1.PodList
-	)
-	for _, list := range []client.ObjectList{&nodes, &pools, &configs, &pods} {
-		if err := c.env.Client.List(ctx, list); err != nil {
-			return err
-		}
-	}
-	c.objects = objects{nodes: map[string]*corev1.Node{}, pools: pools.Items, configs: map[string]*mcfgv1.MachineConfig{}, pods: pods.Items}
-	for i := range nodes.Items {
-		c.objects.nodes[nodes.Items[i].Name] = &nodes.Items[i]
-	}
-	for i := range configs.Items {
-		c.objects.configs[configs.Items[i].Name] = &configs.Items[i]
 	}
 	return nil
 }
