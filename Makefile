@@ -33,8 +33,10 @@ sandbox: build ## Leave that cluster running, for you to break
 	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -sandbox .sandbox
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
+# With a third package at a time, the last slow one does not run alone. The race detector would idle for a second after each.
 test: build ## Run all tests, on real API servers
-	$(TEST_TOOLS); GOGC=$${GOGC:-300} go test -race -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
+	$(TEST_TOOLS); GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0} \
+		go test -race -p 3 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
 
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
 	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging

@@ -20,6 +20,7 @@ import (
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived, ResponseStarted]
+omitManagedFields: true
 rules:
 - level: None
   users: ["system:apiserver"]
