@@ -120,3 +120,19 @@ func TestForcefileOfAKilledAgentIsWithdrawn(t *testing.T) {
 		})
 	}
 }
+
+func TestForcefileIsWithdrawnOnceItsNodeIsBack(t *testing.T) {
+	r := start(t, v420, workers(2))
+	r.WrongImage("worker-0")
+	forceAndWait(r, "worker-0")
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true, PoweredOff: true}) // this kills the agent, and keeps the boot
+	r.Eventually(func() bool { return sim.Ready(r.Node("worker-0")) }).Should(BeFalse())
+	editPolicy(r, func(s *spec) { s.PauseRequests = []string{"stop"} })
+	r.AwaitRepair("node-worker-0-1", failed, v1alpha1.ReasonInterrupted)
+	r.Expect(r.Sim.Disk("worker-0").Exists(rig.ForceFile)).To(BeTrue())
+	stdout, _ := r.CLI(1, "", "status")
+	r.Expect(stdout).To(ContainSubstring("it may have a forcefile"))
+
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	expectNoForce(r, "worker-0")
+}

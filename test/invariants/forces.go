@@ -34,6 +34,12 @@ func (t *timeline) withdrawing(o outcome) bool {
 	return false
 }
 
+// outOfReach reports whether only a new agent could have taken the forcefile back, and the repairer has not had
+// a look at a node that could run one.
+func outOfReach(o outcome, sinceLastLook window) bool {
+	return !o.AgentRan && sinceLastLook.ever(func(s state) bool { return s.nodes[o.Node] != nil && !sim.Ready(s.nodes[o.Node]) })
+}
+
 // repeatsReboot reports whether a node that we had forced to reboot was forced again before its daemon had said
 // anything new, with no person asking for that.
 func repeatsReboot(o outcome, all []outcome) bool {

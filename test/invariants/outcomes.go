@@ -12,7 +12,7 @@ import (
 func (t *timeline) checkOutcome(o outcome, all []outcome) []string {
 	v := &verdict{subject: o.describe("began its update", o.Began)}
 	st, known := o.cause, t.until(t.lastLook(o), o.Began)
-	if !o.Forced || !t.withdrawing(o) {
+	if !o.Forced || !t.withdrawing(o) && !outOfReach(o, known) {
 		st.ask(v, known, slices.Concat(stepGates, disruptionGates))
 		v.require(!o.Forced || known.ever(st.attended), "a forcefile must not outlive its agent")
 		v.require(!o.Forced || known.ever(st.wanted), "a forcefile must not outlive its repair")

@@ -83,6 +83,8 @@ func TestOutcomes(t *testing.T) {
 		}
 		pending = func(s *story) { s.annotate(stuck, sim.CurrentConfig, "old") }
 		asks    = permit(v1alpha1.PermissionApprove)
+		down    = func(s *story) { s.setReady(stuck, corev1.ConditionUnknown) }
+		back    = func(s *story) { s.setReady(stuck, corev1.ConditionTrue) }
 	)
 	for name, c := range map[string]struct {
 		events []event
@@ -96,6 +98,9 @@ func TestOutcomes(t *testing.T) {
 		"a retarget cannot be withdrawn":    {[]event{(*story).retarget, (*story).powerOff, look, update, reboot}, ""},
 		"killed agent":                      {[]event{force, killed, look, (*story).stopAgent, take}, "a forcefile must not outlive its agent"},
 		"killed agent, being cleared up":    {[]event{force, killed, look, withdraw, take}, ""},
+		"killed agent, node just back":      {[]event{force, killed, down, look, back, take}, ""},
+		"killed agent, node seen back":      {[]event{force, killed, down, back, look, take}, "a forcefile must not outlive its agent"},
+		"living agent, node just back":      {[]event{force, down, deleted, look, back, take}, "a forcefile must not outlive its repair"},
 		"second reboot on one report":       {[]event{force, take, reboot, (*story).stopAgent, next, force, take}, "one report must cause one reboot"},
 		"second reboot on a new report":     {[]event{force, take, reboot, (*story).stopAgent, next, force, take, reported}, ""},
 		"force after a refused restore":     {[]event{restore, refused, next, force, take}, "a refused restore must not lead to a force"},

@@ -105,9 +105,11 @@ func (s *story) pausePool() {
 	s.write(admin, "patch", "machineconfigpools", s.pool)
 }
 
-func (s *story) powerOff() {
-	s.nodes["master-1"].Status.Conditions[0].Status = corev1.ConditionUnknown
-	s.write(admin, "patch", "nodes/status", s.nodes["master-1"])
+func (s *story) powerOff() { s.setReady("master-1", corev1.ConditionUnknown) }
+
+func (s *story) setReady(node string, status corev1.ConditionStatus) {
+	s.nodes[node].Status.Conditions[0].Status = status
+	s.write(admin, "patch", "nodes/status", s.nodes[node])
 }
 
 func (s *story) answer(spec v1alpha1.MCRepairSpec) {
