@@ -129,6 +129,7 @@ func TestForcefileIsWithdrawnOnceItsNodeIsBack(t *testing.T) {
 	r.Eventually(func() bool { return sim.Ready(r.Node("worker-0")) }).Should(BeFalse())
 	editPolicy(r, func(s *spec) { s.PauseRequests = []string{"stop"} })
 	r.AwaitRepair("node-worker-0-1", failed, v1alpha1.ReasonInterrupted)
+	r.AwaitRepair("node-worker-0-2", pending, v1alpha1.ReasonPaused)
 	r.Expect(r.Sim.Disk("worker-0").Exists(rig.ForceFile)).To(BeTrue())
 	stdout, _ := r.CLI(1, "", "status")
 	r.Expect(stdout).To(ContainSubstring("it may have a forcefile"))
