@@ -35,7 +35,7 @@ func TestStaleTargetWithSpareCapacity(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, profile sim.Profile) {
 		r := start(t, profile, sim.Pool{Name: "batch", Nodes: 3, MaxUnavailable: 3})
 		for _, node := range []string{"batch-1", "batch-2"} {
-			r.Must(r.Sim.Disk(node).Write("/usr/lib/systemd/system/autofs.service", []byte("[Install]\nWantedBy=multi-user.target\n")))
+			r.Must(r.Sim.Disk(node).Write("/etc/passwd", []byte("autofs:x:900:900::/:/sbin/nologin\n")))
 		}
 		bad := r.FailAfterDrain("batch")
 		r.Eventually(func() int32 { return r.Pool("batch").Status.ReadyMachineCount }).Should(BeEquivalentTo(2))

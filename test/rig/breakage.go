@@ -17,9 +17,9 @@ func (r *Rig) Drift(node string) {
 // FailAfterDrain applies a config on which the pool's first node fails once it is drained.
 func (r *Rig) FailAfterDrain(pool string) *mcfgv1.MachineConfig {
 	r.T.Helper()
-	bad := sim.MissingUnit("99-"+pool+"-autofs", pool)
+	bad := sim.UnknownOwner("99-"+pool+"-autofs", pool)
 	r.Create(bad)
-	r.AwaitFailed(pool+"-0", "autofs.service")
+	r.AwaitFailed(pool+"-0", "username: autofs")
 	return bad
 }
 

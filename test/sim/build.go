@@ -15,6 +15,7 @@ import (
 
 	ignition "github.com/coreos/ignition/v2/config/v3_5/types"
 
+	"mcremediation.io/operator/test/sim/daemon"
 	"mcremediation.io/operator/test/sim/disk"
 	"mcremediation.io/operator/test/sim/render"
 )
@@ -118,11 +119,12 @@ func (c *Cluster) AddNodes(ctx context.Context, names []string, roles ...string)
 }
 
 func (c *Cluster) install(ctx context.Context, name string, roles []string, config *mcfgv1.MachineConfig) error {
-	d, err := disk.Create(filepath.Join(c.options.Dir, name), c.rules.Legacy)
+	d, err := disk.Create(filepath.Join(c.options.Dir, name), daemons[c.options.Profile])
 	if err != nil {
 		return err
 	}
-	m := &machine{Cluster: c, name: name, disk: d, fips: config.Spec.FIPS, image: config.Spec.OSImageURL}
+	host := daemon.Host{Release: daemons[c.options.Profile], Rules: c.rules, Disk: d, FIPS: config.Spec.FIPS, Image: config.Spec.OSImageURL}
+	m := &machine{Cluster: c, name: name, host: host}
 	files, err := c.rules.Parse(config)
 	if err := errors.Join(err, d.Update(ignition.Config{}, files, true), d.ForgetOrigins(), d.StoreCurrentConfig(config), m.boot()); err != nil {
 		return err
@@ -130,7 +132,7 @@ func (c *Cluster) install(ctx context.Context, name string, roles []string, conf
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: name, Labels: map[string]string{corev1.LabelOSStable: "linux"},
-			Annotations: map[string]string{CurrentConfig: config.Name, DesiredConfig: config.Name, State: Done, Reason: "", topology: string(c.topology())},
+			Annotations: map[string]string{CurrentConfig: config.Name, DesiredConfig: config.Name, State: Done, Reason: "", daemon.Topology: string(c.topology())},
 		},
 		Status: m.status(),
 	}

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"net/url"
+	"path"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +19,12 @@ const (
 	Chrony = "/etc/chrony.conf"
 	// ChronyContents is what it holds.
 	ChronyContents = "pool time.example iburst\n"
+	// KubeletUnit is enabled.
+	KubeletUnit = "kubelet.service"
 )
+
+// KubeletDropin is the drop-in of MaskedUnit.
+const KubeletDropin = "/etc/systemd/system/" + KubeletUnit + ".d/50-nice.conf"
 
 // Config returns a MachineConfig for a role, with the given members in its Ignition section.
 func Config(name, role, members string) *mcfgv1.MachineConfig {
@@ -63,14 +69,30 @@ func Realtime(name, role string) *mcfgv1.MachineConfig {
 	return config
 }
 
-const missingUnit = `"systemd":{"units":[{"name":"autofs.service","enabled":true}]}`
+// MissingUnit returns a config that enables a unit that the OS lacks. It fails after the drain, but 4.20 skips the unit.
+func MissingUnit(name, role string) *mcfgv1.MachineConfig {
+	return Config(name, role, `"systemd":{"units":[{"name":"autofs.service","enabled":true}]}`)
+}
 
-// MissingUnit returns a config that fails after the drain, since it enables a unit that the OS lacks.
-func MissingUnit(name, role string) *mcfgv1.MachineConfig { return Config(name, role, missingUnit) }
+const autofsMap = `{"path":"/etc/auto.master","user":{"name":"autofs"},"contents":{"source":"data:,"}}`
 
-// HalfWritten returns a config that changes Chrony, and then fails as MissingUnit does.
+// UnknownOwner returns a config with a file of the user autofs, whom the OS lacks. It fails after
+// the drain on every release, before any unit is touched, and leaves nothing behind.
+func UnknownOwner(name, role string) *mcfgv1.MachineConfig {
+	return Config(name, role, `"storage":{"files":[`+autofsMap+`]}`)
+}
+
+// HalfWritten returns a config that changes Chrony, and then fails as UnknownOwner does.
 func HalfWritten(name, role string) *mcfgv1.MachineConfig {
-	return Config(name, role, `"storage":{"files":[`+fileEntry(Chrony, "pool other.example\n")+`]},`+missingUnit)
+	return Config(name, role, `"storage":{"files":[`+fileEntry(Chrony, "pool other.example\n")+`,`+autofsMap+`]}`)
+}
+
+// MaskedUnit returns a config that adds KubeletDropin, and both masks and enables chronyd.service. From 4.19 it
+// fails after the drain, and leaves the drop-in, the mask and a disabled kubelet. Older daemons apply it.
+func MaskedUnit(name, role string) *mcfgv1.MachineConfig {
+	return Config(name, role, fmt.Sprintf(
+		`"systemd":{"units":[{"name":%q,"dropins":[{"name":%q,"contents":"[Service]\nNice=9\n"}]},{"name":"chronyd.service","enabled":true,"mask":true}]}`,
+		KubeletUnit, path.Base(KubeletDropin)))
 }
 
 // Directory returns a config that makes an unsupported change.

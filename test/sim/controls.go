@@ -9,6 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"mcremediation.io/operator/test/sim/daemon"
 	"mcremediation.io/operator/test/sim/disk"
 )
 
@@ -25,7 +26,7 @@ func (c *Cluster) with(node string, use func(*machine)) {
 
 // Disk returns a node's file system.
 func (c *Cluster) Disk(node string) (d *disk.Disk) {
-	c.with(node, func(m *machine) { d = m.disk })
+	c.with(node, func(m *machine) { d = m.host.Disk })
 	return d
 }
 
@@ -53,13 +54,42 @@ func (c *Cluster) ChangeFaults(node string, change func(*Faults)) {
 
 // BootImage restarts a node's daemon on another OS image, as after an update that was not finalized.
 func (c *Cluster) BootImage(node, image string) (err error) {
-	c.with(node, func(m *machine) { m.image, err = image, m.boot() })
+	c.with(node, func(m *machine) {
+		m.host.StagedImage, m.host.Image = "", image
+		err = m.boot()
+	})
 	return err
 }
 
-// RestartDaemon is what deleting a node's daemon pod does.
+// RestartDaemon is what deleting a node's daemon pod does. A daemon ignores that in the middle of an update.
 func (c *Cluster) RestartDaemon(node string) {
-	c.with(node, func(m *machine) { m.daemon = daemon{booting: true} })
+	c.with(node, func(m *machine) {
+		if m.daemon.Terminate() {
+			m.startDaemon()
+		}
+	})
+}
+
+// HoldNextSync stops the next sync of a node's daemon that has work to do, once it has read the Node. It waits
+// there until ReleaseSync or a restart. It then acts on what it read, and takes any forcefile that has appeared,
+// unless it had finished booting and now finds a file changed.
+func (c *Cluster) HoldNextSync(node string) { c.hold(node, daemon.UntilReleased) }
+
+// SlowNextSync is HoldNextSync, but the sync also goes on as soon as there is a forcefile.
+func (c *Cluster) SlowNextSync(node string) { c.hold(node, daemon.UntilForcefile) }
+
+// ReleaseSync lets a held sync go on, or calls off a hold that has not begun.
+func (c *Cluster) ReleaseSync(node string) { c.hold(node, daemon.NoHold) }
+
+func (c *Cluster) hold(node string, hold daemon.Hold) {
+	c.with(node, func(m *machine) { m.host.Hold = hold })
+	c.poke()
+}
+
+// SyncHeld reports whether a node's daemon has read the Node, and is being held.
+func (c *Cluster) SyncHeld(node string) (held bool) {
+	c.with(node, func(m *machine) { held = m.daemon.Held() })
+	return held
 }
 
 // KillAgents sends SIGKILL to a node's running agents, and returns how many it has ended. Their pods fail with no result.

@@ -3,6 +3,7 @@ package sim
 import "time"
 
 // Disruption is an update that a daemon has committed itself to: a drain, and then a reboot.
+// One that needs no reboot is not recorded.
 type Disruption struct {
 	Node string
 	// From is the config on the disk, and To the one to be applied.
@@ -18,6 +19,8 @@ type Disruption struct {
 	Forcefile string
 	// AgentRan is true if an agent's process was running on the node when it began.
 	AgentRan bool
+	// WithoutKubelet is true if the node came back with the kubelet's unit disabled or masked.
+	WithoutKubelet bool
 }
 
 // Disruptions returns the disruptions so far, those of each node in order.

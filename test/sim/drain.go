@@ -22,6 +22,8 @@ func (m *machine) runDrainController(ctx context.Context) error {
 		if err := m.drain(ctx, controllerManager); err != nil || !m.drained {
 			return err
 		}
+	} else if m.SlowToUncordon {
+		return nil
 	} else if err := m.cordon(ctx, controllerManager, false); err != nil {
 		return err
 	}
@@ -83,7 +85,7 @@ func (m *machine) keepGuard(ctx context.Context) error {
 		ObjectMeta: metav1.ObjectMeta{Namespace: EtcdNamespace, Name: "etcd-guard-" + m.name, Labels: map[string]string{"app": "guard"}},
 		Spec:       corev1.PodSpec{NodeName: m.name, Containers: []corev1.Container{{Name: "guard", Image: "registry.example/guard"}}},
 	}
-	if m.rules.Legacy {
+	if m.options.Profile == OpenShift410 {
 		guard.Name, guard.Labels = "etcd-quorum-guard-"+m.name, map[string]string{"k8s-app": "etcd-quorum-guard", "name": "etcd-quorum-guard"}
 	}
 	return client.IgnoreAlreadyExists(m.env.Client.Create(ctx, guard))

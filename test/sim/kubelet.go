@@ -59,7 +59,7 @@ func (m *machine) runKubelet(ctx context.Context) error {
 		errs = append(errs, m.boot())
 	}
 	if m.Rewrites != "" && !m.agentRuns() {
-		errs = append(errs, m.disk.Write(m.Rewrites, []byte("rewritten\n")))
+		errs = append(errs, m.host.Disk.Write(m.Rewrites, []byte("rewritten\n")))
 	}
 	errs = append(errs, m.report(ctx))
 	m.stopOrphans()
@@ -137,7 +137,7 @@ func (m *machine) reportPod(ctx context.Context, pod *corev1.Pod, phase corev1.P
 // startAgent runs the pod's command with the node's directory in place of its mount of the host.
 func (m *machine) startAgent(ctx context.Context, pod *corev1.Pod) error {
 	container, scratch := pod.Spec.Containers[0], filepath.Join(m.options.Dir, "pod-"+string(pod.UID))
-	paths := strings.NewReplacer("="+container.VolumeMounts[0].MountPath, "="+m.disk.Dir(), "="+container.TerminationMessagePath, "="+scratch+".result")
+	paths := strings.NewReplacer("="+container.VolumeMounts[0].MountPath, "="+m.host.Disk.Dir(), "="+container.TerminationMessagePath, "="+scratch+".result")
 	cmd := exec.Command(m.options.Agent)
 	for _, arg := range container.Args {
 		cmd.Args = append(cmd.Args, paths.Replace(arg))

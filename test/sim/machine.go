@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"mcremediation.io/operator/test/sim/daemon"
 	"mcremediation.io/operator/test/sim/disk"
 )
 
@@ -21,14 +22,14 @@ type machine struct {
 	name string
 	// node is the Node as of this round.
 	node *corev1.Node
-	disk *disk.Disk
-	daemon
+	host daemon.Host
 
-	fips   bool
-	image  string
-	bootID string
-	// journal is the config that the 4.10 daemon has rebooted into, until it is Done on it.
-	journal string
+	daemon *daemon.Daemon
+	link   *daemonLink
+	// due is when the daemon next retries, and looks for drift.
+	due time.Time
+
+	bootID  string
 	drained bool
 	// backAt is when a reboot ends. It is zero if there is none.
 	backAt time.Time
@@ -45,6 +46,8 @@ type Counts struct {
 	Reboots int
 	// Undrained are the reboots with workloads on the node, and Forced the forcefiles that the daemon has taken.
 	Undrained, Forced int
+	// WithoutKubelet are the boots with the kubelet's unit disabled or masked, whoever asked for them.
+	WithoutKubelet int
 }
 
 // Faults are what can be wrong with a host.
@@ -55,6 +58,8 @@ type Faults struct {
 	DaemonDown bool
 	// SlowToForce stalls the daemon while there is a forcefile. The real one looks for it once a minute.
 	SlowToForce bool
+	// SlowToUncordon keeps the node cordoned at the end of an update. An old daemon is Done by then.
+	SlowToUncordon bool
 	// DaemonDownAfterReboot sets DaemonDown when the daemon next reboots the node.
 	DaemonDownAfterReboot bool
 	// NoRebootAnnotation gives the node a daemon that does not announce its reboots, as in 4.14.
@@ -65,33 +70,42 @@ type Faults struct {
 	CannotEvict bool
 	// CannotPull keeps the kubelet from starting any agent.
 	CannotPull bool
+	// UnpullableImage is an OS image that the host cannot pull. An update to it fails after its files, and rolls them back.
+	UnpullableImage string
+	// LosesStagedImage makes the host boot its old OS image after an update.
+	LosesStagedImage bool
 	// Rewrites is a path that something keeps overwriting, though not under an agent's hands: the agent would refuse.
 	Rewrites string
 }
 
 func (m *machine) up() bool { return !m.PoweredOff && m.backAt.IsZero() }
 
-func (m *machine) reboot(ctx context.Context) error {
+func (m *machine) goDown() {
 	m.counts.Reboots++
 	m.lastDisruption().Rebooted = time.Now()
 	if !m.drained && !m.options.SingleNode {
 		m.counts.Undrained++
 	}
-	m.backAt, m.waiting = time.Now().Add(m.options.Reboot), nil
+	m.backAt = time.Now().Add(m.options.Reboot)
 	m.DaemonDown = m.DaemonDown || m.DaemonDownAfterReboot
-	if m.rules.Legacy || m.NoRebootAnnotation {
-		return nil
-	}
-	return m.annotate(ctx, map[string]string{postConfigAction: "Rebooting"})
 }
 
+// boot brings the node back even with no kubelet, and counts that. A real one would stay NotReady.
 func (m *machine) boot() error {
-	if !m.backAt.IsZero() {
-		m.lastDisruption().Back = time.Now()
+	kubelet := m.host.Disk.UnitState(KubeletUnit)
+	withoutKubelet := kubelet == disk.UnitDisabled || kubelet == disk.UnitMasked
+	if withoutKubelet {
+		m.counts.WithoutKubelet++
 	}
-	m.reported = time.Time{}
-	m.daemon, m.backAt, m.bootID = daemon{booting: true}, time.Time{}, string(uuid.NewUUID())
-	return m.disk.Boot(m.bootID, m.fips, nil)
+	if !m.backAt.IsZero() {
+		m.lastDisruption().Back, m.lastDisruption().WithoutKubelet = time.Now(), withoutKubelet
+	}
+	if m.LosesStagedImage {
+		m.host.StagedImage = ""
+	}
+	m.reported, m.backAt, m.bootID = time.Time{}, time.Time{}, string(uuid.NewUUID())
+	m.startDaemon()
+	return m.host.Boot(m.bootID)
 }
 
 // report is the kubelet's status of its node.

@@ -1,28 +1,29 @@
 package sim
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
 
-const prefix = "machineconfiguration.openshift.io/"
+	"mcremediation.io/operator/test/sim/daemon"
+)
+
+const prefix = daemon.Prefix
 
 // The MCO's annotations on a Node.
 const (
-	CurrentConfig    = prefix + "currentConfig"
-	DesiredConfig    = prefix + "desiredConfig"
-	State            = prefix + "state"
-	Reason           = prefix + "reason"
-	DesiredDrain     = prefix + "desiredDrain"
-	LastAppliedDrain = prefix + "lastAppliedDrain"
-
-	postConfigAction = prefix + "post-config-action"
-	topology         = prefix + "controlPlaneTopology"
+	CurrentConfig    = daemon.CurrentConfig
+	DesiredConfig    = daemon.DesiredConfig
+	State            = daemon.State
+	Reason           = daemon.Reason
+	DesiredDrain     = daemon.DesiredDrain
+	LastAppliedDrain = daemon.LastAppliedDrain
 )
 
 // The daemon's states.
 const (
-	Done           = "Done"
-	Working        = "Working"
-	Degraded       = "Degraded"
-	Unreconcilable = "Unreconcilable"
+	Done           = daemon.Done
+	Working        = daemon.Working
+	Degraded       = daemon.Degraded
+	Unreconcilable = daemon.Unreconcilable
 )
 
 // The field managers of the real components.
@@ -53,9 +54,7 @@ func Ready(node *corev1.Node) bool {
 }
 
 // Failed reports whether the node is Degraded or Unreconcilable.
-func Failed(node *corev1.Node) bool {
-	return node.Annotations[State] == Degraded || node.Annotations[State] == Unreconcilable
-}
+func Failed(node *corev1.Node) bool { return daemon.Annotations(node.Annotations).Failed() }
 
 func available(node *corev1.Node) bool { return Ready(node) && !node.Spec.Unschedulable }
 

@@ -19,6 +19,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"mcremediation.io/operator/test/sim/release"
 	"mcremediation.io/operator/test/sim/render"
 	"mcremediation.io/operator/test/testenv"
 )
@@ -30,9 +31,17 @@ type Profile string
 const (
 	// OpenShift410 has the FIPS merge bug, and a daemon that drains the node itself.
 	OpenShift410 Profile = "4.10.3"
+	// OpenShift411 is a prerelease that still has that bug, but asks the controller to drain.
+	OpenShift411 Profile = "4.11.0"
+	// OpenShift419 is OpenShift420, but its daemon fails on a unit that does not exist.
+	OpenShift419 Profile = "4.19.0"
 	// OpenShift420 refuses bad changes when it renders, and never retargets a cordoned node.
 	OpenShift420 Profile = "4.20.0"
 )
+
+var daemons = map[Profile]release.Release{
+	OpenShift410: release.V410, OpenShift411: release.V411, OpenShift419: release.V419, OpenShift420: release.V420,
+}
 
 // Options describe a simulated cluster.
 type Options struct {
@@ -79,7 +88,7 @@ type Cluster struct {
 // Start starts a cluster with no pool and no node. The caller must call Stop.
 func Start(ctx context.Context, env *testenv.Env, options Options) (*Cluster, error) {
 	c := &Cluster{
-		options: options, env: env, rules: &render.Rules{Legacy: options.Profile == OpenShift410},
+		options: options, env: env, rules: &render.Rules{Legacy: daemons[options.Profile].Legacy()},
 		wake: make(chan struct{}, 1), agents: map[string]*process{}, osImage: Image(0), release: string(options.Profile),
 	}
 	if err := c.describe(ctx); err != nil {
@@ -106,7 +115,8 @@ func (c *Cluster) Stop() error {
 	}
 	var errs []error
 	for _, m := range c.machines {
-		errs = append(errs, m.disk.Close())
+		m.daemon.Kill()
+		errs = append(errs, m.host.Disk.Close())
 	}
 	return errors.Join(errs...)
 }

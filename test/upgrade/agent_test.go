@@ -11,6 +11,7 @@ import (
 	"mcremediation.io/operator/test/rig"
 	"mcremediation.io/operator/test/sim"
 	"mcremediation.io/operator/test/sim/disk"
+	"mcremediation.io/operator/test/sim/release"
 	"mcremediation.io/operator/test/testenv"
 )
 
@@ -28,7 +29,7 @@ func releasedHost(t *testing.T, name string) *host {
 	h := &host{WithT: NewWithT(t), capture: readCapture(t, name), t: t}
 	h.stepID = releasedStepPrefix(h.Repairs[0].UID) + "1"
 	var err error
-	h.Disk, err = disk.Create(t.TempDir(), false)
+	h.Disk, err = disk.Create(t.TempDir(), release.V420)
 	h.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { h.Expect(h.Close()).To(Succeed()) })
 	h.Expect(h.Boot(h.Simulated.BootID, false, nil)).To(Succeed())

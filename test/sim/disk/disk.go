@@ -10,10 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"mcremediation.io/operator/test/sim/release"
 )
 
 // CurrentConfigPath is where the daemon keeps its copy of the config that it last wrote.
@@ -23,13 +26,13 @@ const defaultMode fs.FileMode = 0o644
 
 // Disk is one node's file system.
 type Disk struct {
-	root *os.Root
-	// legacy selects the behaviour of 4.10 over that of 4.20.
-	legacy bool
+	root     *os.Root
+	release  release.Release
+	listener func(Action)
 }
 
-// Create lays out an empty RHCOS root in dir. legacy selects the 4.10 daemon's behaviour.
-func Create(dir string, legacy bool) (*Disk, error) {
+// Create lays out an empty RHCOS root in dir, for a release's daemon.
+func Create(dir string, r release.Release) (*Disk, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -37,13 +40,14 @@ func Create(dir string, legacy bool) (*Disk, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Disk{root: root, legacy: legacy}
+	d := &Disk{root: root, release: r}
 	const service = "[Service]\nExecStart=/usr/bin/true\n\n[Install]\nWantedBy=multi-user.target\n"
 	errs := []error{
 		d.Write("/etc/passwd", []byte("root:x:0:0::/root:/bin/bash\ncore:x:1000:1000::/var/home/core:/bin/bash\n")),
 		d.Write("/etc/group", []byte("root:x:0:\ncore:x:1000:\n")),
 		d.Write(imageUnitDir+"/crio.service", []byte(service)),
 		d.Write(imageUnitDir+"/chronyd.service", []byte(service)),
+		d.Write(ImagePresetDir+"/99-default-disable.preset", []byte("disable *\n")),
 		root.Mkdir("run", 0o755),
 	}
 	for link, target := range map[string]string{"home": "var/home", "opt": "var/opt", "usr/local": "../var/usrlocal"} {
@@ -61,7 +65,7 @@ func (d *Disk) Dir() string { return d.root.Name() }
 // Close releases the directory, and leaves its contents.
 func (d *Disk) Close() error { return d.root.Close() }
 
-// Boot empties /run and publishes what a new kernel shows in /proc.
+// Boot empties /run, makes the files that tmpfiles.d asks for there, and publishes what a new kernel shows in /proc.
 func (d *Disk) Boot(bootID string, fips bool, kernelArguments []string) error {
 	fipsEnabled := "0\n"
 	if fips {
@@ -70,10 +74,46 @@ func (d *Disk) Boot(bootID string, fips bool, kernelArguments []string) error {
 	return errors.Join(
 		d.root.RemoveAll("run"),
 		d.root.Mkdir("run", 0o755),
+		d.makeTmpfiles(),
 		d.Write("/proc/sys/kernel/random/boot_id", []byte(bootID+"\n")),
 		d.Write("/proc/sys/crypto/fips_enabled", []byte(fipsEnabled)),
 		d.Write("/proc/cmdline", []byte(strings.Join(kernelArguments, " ")+"\n")),
 	)
+}
+
+func (d *Disk) makeTmpfiles() error {
+	var errs []error
+	for _, fields := range d.directives("/etc/tmpfiles.d/*.conf") {
+		if fields[0] == "f" && strings.HasPrefix(fields[1], "/run/") {
+			errs = append(errs, d.Write(fields[1], nil))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// directives returns the lines with two or more words in the matching files, in the order of the files' names.
+func (d *Disk) directives(patterns ...string) (lines [][]string) {
+	files := d.glob(patterns...)
+	slices.SortStableFunc(files, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	for _, file := range files {
+		contents, _ := d.Read(file) // systemd also passes over what it cannot read
+		for line := range strings.Lines(string(contents)) {
+			if fields := strings.Fields(line); len(fields) > 1 {
+				lines = append(lines, fields)
+			}
+		}
+	}
+	return lines
+}
+
+func (d *Disk) glob(patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(d.root.FS(), relative(pattern)) // only a malformed pattern fails
+		for _, match := range matches {
+			names = append(names, "/"+match)
+		}
+	}
+	return names
 }
 
 // Exists reports whether there is anything at a path.
@@ -94,6 +134,9 @@ func (d *Disk) Write(name string, contents []byte) error {
 
 // Remove deletes a file if it exists.
 func (d *Disk) Remove(name string) error {
+	if d.Exists(name) {
+		d.announce(Remove, name)
+	}
 	if err := d.root.Remove(relative(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -105,6 +148,7 @@ func (d *Disk) Take(name string) (contents []byte, taken bool, err error) {
 	if !d.Exists(name) {
 		return nil, false, nil
 	}
+	d.announce(Remove, name)
 	contents, _ = d.Read(name) // what cannot be read can still be removed
 	err = d.root.Remove(relative(name))
 	return contents, err == nil, err
@@ -132,6 +176,7 @@ func (d *Disk) StoreCurrentConfig(config *mcfgv1.MachineConfig) error {
 }
 
 func (d *Disk) write(name string, contents []byte, mode fs.FileMode) error {
+	d.announce(Write, name)
 	dir, base := path.Split(relative(name))
 	if err := d.root.MkdirAll(path.Clean(dir), 0o755); err != nil {
 		return fmt.Errorf("failed to create directory %q: %w", path.Dir(name), err)
@@ -150,6 +195,7 @@ func (d *Disk) symlink(target, name string) error {
 	if err := errors.Join(d.root.MkdirAll(relative(path.Dir(name)), 0o755), d.Remove(name)); err != nil {
 		return err
 	}
+	d.announce(Link, name)
 	return d.root.Symlink(target, relative(name))
 }
 

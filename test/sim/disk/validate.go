@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// rotatedFiles change outside any config, so 4.20 does not validate them.
+// rotatedFiles change outside any config, so newer daemons do not validate them.
 var rotatedFiles = []string{
 	"/etc/kubernetes/kubelet-ca.crt",
 	"/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem",
@@ -20,7 +20,7 @@ var rotatedFiles = []string{
 // Validate compares files, then units, with a config, and reports only the first difference.
 func (d *Disk) Validate(config types.Config) error {
 	for _, file := range config.Storage.Files {
-		if !d.legacy && slices.Contains(rotatedFiles, file.Path) {
+		if !d.release.Legacy() && slices.Contains(rotatedFiles, file.Path) {
 			continue
 		}
 		contents, err := decode(file.Contents)
@@ -40,6 +40,16 @@ func (d *Disk) Validate(config types.Config) error {
 		}
 	}
 	return nil
+}
+
+// Fingerprint returns a text that changes with a file's contents or mode. It is empty if there is no such file.
+func (d *Disk) Fingerprint(name string) string {
+	info, err := d.root.Lstat(relative(name))
+	if err != nil {
+		return ""
+	}
+	contents, _ := d.Read(name) // the mode tells apart what cannot be read
+	return info.Mode().String() + string(contents)
 }
 
 func (d *Disk) checkDropins(unit types.Unit) error {
@@ -62,15 +72,16 @@ func (d *Disk) checkUnit(unit types.Unit) error {
 		return nil
 	}
 	if ptr.Deref(unit.Mask, false) {
-		if err := d.checkMask(unit.Name); err != nil || !d.legacy {
+		if err := d.checkMask(unit.Name); err != nil || !d.release.Legacy() {
 			return err
 		}
 	}
-	if err := d.checkFile(name, []byte(contents), defaultMode); err != nil || d.legacy || unit.Enabled == nil {
+	if err := d.checkFile(name, []byte(contents), defaultMode); err != nil || d.release.Legacy() {
 		return err
 	}
-	if state := d.unitState(unit.Name); state != unitStatic && (state == unitEnabled) != *unit.Enabled {
-		return fmt.Errorf("unit %q expected enabled=%t, but systemd reports %q", unit.Name, *unit.Enabled, state)
+	// A disabled unit is never noticed: is-enabled fails on it, and the daemon drops a failed command's output.
+	if !ptr.Deref(unit.Enabled, true) && d.UnitState(unit.Name) == UnitEnabled {
+		return fmt.Errorf("unit %q expected enabled=false, but systemd reports %q", unit.Name, UnitEnabled)
 	}
 	return nil
 }
@@ -80,7 +91,7 @@ func (d *Disk) checkMask(unit string) error {
 	if _, err := d.root.Lstat(relative(name)); err != nil {
 		return fmt.Errorf("state validation: error while evaluation symlink for path %q: %w", name, asOnNode("lstat", name, err))
 	}
-	if d.unitState(unit) != unitMasked {
+	if d.UnitState(unit) != UnitMasked {
 		return fmt.Errorf("state validation: invalid unit masked setting. path: %q; expected: %v; received: %v", name, maskTarget, name)
 	}
 	return nil

@@ -26,14 +26,10 @@ func (r *Rules) CheckUpdate(from, to *mcfgv1.MachineConfig, kernelFIPS bool) err
 	if err == nil && to.Spec.FIPS != kernelFIPS {
 		err = errFIPS
 	}
-	switch {
-	case err == nil:
-		return nil
-	case r.Legacy:
-		return fmt.Errorf("can't reconcile config %s with %s: %w: unreconcilable", from.Name, to.Name, err)
-	default:
+	if err != nil {
 		return fmt.Errorf("can't reconcile config %s with %s: %w", from.Name, to.Name, err)
 	}
+	return nil
 }
 
 // CheckRender is the 4.20 render controller's test of a new render against the pool's target. It
