@@ -72,8 +72,6 @@ type Faults struct {
 	CannotPull bool
 	// UnpullableImage is an OS image that the host cannot pull. An update to it fails after its files, and rolls them back.
 	UnpullableImage string
-	// LosesStagedImage makes the host boot its old OS image after an update.
-	LosesStagedImage bool
 	// Rewrites is a path that something keeps overwriting, though not under an agent's hands: the agent would refuse.
 	Rewrites string
 }
@@ -99,9 +97,6 @@ func (m *machine) boot() error {
 	}
 	if !m.backAt.IsZero() {
 		m.lastDisruption().Back, m.lastDisruption().WithoutKubelet = time.Now(), withoutKubelet
-	}
-	if m.LosesStagedImage {
-		m.host.StagedImage = ""
 	}
 	m.reported, m.backAt, m.bootID = time.Time{}, time.Time{}, string(uuid.NewUUID())
 	m.startDaemon()
