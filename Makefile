@@ -8,6 +8,8 @@ CLI_PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 
 IMAGE_PLATFORMS ?= linux/amd64,linux/arm64,linux/ppc64le,linux/s390x
 SCHEDULES ?= 1000
 SEED ?= 1
+# The release that the demo and the sandbox simulate: 4.20 or 4.10.
+OPENSHIFT ?= 4.20
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
@@ -26,11 +28,11 @@ help: ## List the targets
 build: ## Build the manager, the agent and the CLI into bin/
 	go build -o bin/ ./cmd/...
 
-demo: build ## Break a simulated cluster, and watch the real operator repair it
-	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo
+demo: build ## Break a simulated cluster, and watch the real operator repair it (OPENSHIFT=4.10 for the old release)
+	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -openshift "$(OPENSHIFT)"
 
-sandbox: build ## Leave that cluster running, for you to break
-	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -sandbox .sandbox
+sandbox: build ## Leave that cluster running, for you to break (also takes OPENSHIFT)
+	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -openshift "$(OPENSHIFT)" -sandbox .sandbox
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
 # With a third package at a time, the last slow one does not run alone. The race detector would idle for a second after each.

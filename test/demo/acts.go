@@ -20,36 +20,51 @@ import (
 // step is one thing that the demo does or waits for.
 type step func(context.Context) error
 
-func (s *stage) perform(ctx context.Context) error {
-	autofs, dropin := sim.MissingUnit("99-worker-autofs", "worker"), sim.Dropin("10-crio-default-env", "worker", "#foo")
-	policy := &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "default"}, Spec: v1alpha1.MCRemediationSpec{
+func policy() *v1alpha1.MCRemediation {
+	return &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "default"}, Spec: v1alpha1.MCRemediationSpec{
 		GracePeriod: &metav1.Duration{Duration: 2 * time.Second},
 		Actions:     v1alpha1.ActionPermissions{RestoreFiles: v1alpha1.PermissionAutomatic, HoldControlPlane: v1alpha1.PermissionAutomatic},
 	}}
-	for _, next := range []step{
-		title("1. FIPS is lost to a realtime kernel, and a worker is left with a stale target"),
-		s.create(sim.Realtime("50-realtime-kernel", "master")), s.create(autofs), s.untilFailed("master-0"), s.untilFailed("worker-0"),
-		s.remove(autofs), s.untilRenderedWithout("worker", autofs.Name), s.cli(1, "diagnose"),
-		s.create(policy), s.untilRepair("pool-master-1", v1alpha1.PhaseSucceeded), s.untilRepair("node-worker-0-1", v1alpha1.PhaseSucceeded), s.untilHealthy,
+}
 
-		title("2. A drop-in clashes with a file. Deleting the config is not enough, and the reboot needs one approval"),
+// showOldCase needs the old release, since the MCO's bug has been fixed.
+func (s *stage) showOldCase(ctx context.Context) error {
+	return s.perform(ctx,
+		title("1. FIPS is lost to a realtime kernel. Later releases do not have that bug, so this case always runs on "+oldRelease),
+		s.create(realtimeConfig()), s.untilFailed("master-0"), s.cli(1, "diagnose"),
+		s.create(policy()), s.untilRepair("pool-master-1", v1alpha1.PhaseSucceeded), s.untilHealthy, s.cli(0, "diagnose"))
+}
+
+func (s *stage) showOtherCases(ctx context.Context) error {
+	autofs, dropin, controlPlaneNote := autofsConfig(), clashingConfig(s.release), ""
+	if s.release == oldRelease {
+		controlPlaneNote = " (a later release's API)"
+	}
+	return s.perform(ctx,
+		title("2. A config fails after the drain and is deleted. The worker is left with a stale target"),
+		s.create(autofs), s.untilFailed("worker-0"), s.remove(autofs), s.untilRenderedWithout("worker", autofs.Name), s.cli(1, "diagnose"),
+		s.create(policy()), s.untilRepair("node-worker-0-1", v1alpha1.PhaseSucceeded), s.untilHealthy,
+
+		title("3. A drop-in clashes with a file. Deleting the config is not enough, and the reboot needs one approval"),
 		s.create(dropin), s.untilFailed("worker-0"), s.remove(dropin), s.untilRepair("node-worker-0-2", v1alpha1.PhaseAwaitingApproval),
 		s.cli(0, "approve", "--yes", "node-worker-0-2"), s.untilRepair("node-worker-0-2", v1alpha1.PhaseSucceeded), s.untilHealthy,
 
-		title("3. Somebody edits a managed file. It is restored with no drain and no reboot"),
+		title("4. Somebody edits a managed file. It is restored with no drain and no reboot"),
 		s.editFile, s.untilRepair("node-worker-1-1", v1alpha1.PhaseSucceeded), s.untilHealthy,
 
-		title("4. The masters' Machines were resized before the installation, and their set's template was not (a later release's API)"),
+		title("5. The masters' Machines were resized before the installation, and their set's template was not"+controlPlaneNote),
 		s.installControlPlane, s.untilRepair("control-plane-2", v1alpha1.PhaseAwaitingApproval),
 		s.cli(0, "approve", "--yes", "control-plane-2"), s.untilRepair("control-plane-2", v1alpha1.PhaseSucceeded),
 
-		title("The end"), s.cli(0, "diagnose"), s.cli(0, "status"), s.showMetrics,
-	} {
+		title("The end"), s.cli(0, "diagnose"), s.cli(0, "status"), s.showMetrics)
+}
+
+func (s *stage) perform(ctx context.Context, steps ...step) error {
+	for _, next := range steps {
 		if err := next(ctx); err != nil {
 			return errors.Join(err, s.sim.Failure())
 		}
 	}
-	fmt.Println("\nEverything has recovered, with a simulated Machine Config Operator.")
 	return nil
 }
 

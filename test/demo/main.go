@@ -23,13 +23,14 @@ import (
 )
 
 const introduction = `The API server, etcd, the operator, its node agent and the CLI are real.
-The Machine Config Operator (as of OpenShift 4.10), the nodes and the control-plane operator are SIMULATED,
+The Machine Config Operator, the nodes and the control-plane operator are SIMULATED,
 and are much quicker than the real ones.
 `
 
 // stage is the running cluster.
 type stage struct {
 	*testenv.Env
+	release    release
 	sim        *sim.Cluster
 	manager    *manager.Process
 	dir        string
@@ -39,11 +40,13 @@ type stage struct {
 
 func main() {
 	sandbox := flag.String("sandbox", "", "Leave the cluster running, with its kubeconfig and disks in this directory")
+	chosen := release(newRelease)
+	flag.Var(&chosen, "openshift", "The `release` to simulate: "+releaseChoices)
 	flag.Parse()
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *sandbox)
+	err := run(ctx, chosen, *sandbox)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -51,17 +54,30 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, sandbox string) (err error) {
-	fmt.Print(introduction, "\nStarting the cluster...\n")
-	s := &stage{}
-	defer func() { err = errors.Join(err, s.close()) }()
-	if err := s.open(ctx, sandbox); err != nil {
+func run(ctx context.Context, chosen release, sandbox string) error {
+	fmt.Print(introduction)
+	if sandbox != "" {
+		return onStage(ctx, chosen, sandbox, (*stage).sandbox)
+	}
+	if err := onStage(ctx, oldRelease, "", (*stage).showOldCase); err != nil {
 		return err
 	}
-	if sandbox != "" {
-		return s.sandbox(ctx)
+	if err := onStage(ctx, chosen, "", (*stage).showOtherCases); err != nil {
+		return err
 	}
-	return s.perform(ctx)
+	fmt.Println("\nEverything has recovered, with a simulated Machine Config Operator.")
+	return nil
+}
+
+// onStage runs a show on a cluster of its own. With no directory, that gets a temporary one.
+func onStage(ctx context.Context, r release, dir string, show func(*stage, context.Context) error) (err error) {
+	fmt.Printf("\nStarting a cluster as of OpenShift %s...\n", r)
+	s := &stage{release: r}
+	defer func() { err = errors.Join(err, s.close()) }()
+	if err := s.open(ctx, dir); err != nil {
+		return err
+	}
+	return show(s, ctx)
 }
 
 func (s *stage) open(ctx context.Context, dir string) (err error) {
@@ -79,7 +95,7 @@ func (s *stage) open(ctx context.Context, dir string) (err error) {
 	if s.Env, err = testenv.Start(testenv.Options{MachineAPI: true}); err != nil {
 		return err
 	}
-	options := sim.Options{Profile: sim.OpenShift410, Dir: filepath.Join(s.dir, "nodes"), Agent: agent, Retry: 500 * time.Millisecond, Reboot: time.Second}
+	options := sim.Options{Profile: profiles[s.release], Dir: filepath.Join(s.dir, "nodes"), Agent: agent, Retry: 500 * time.Millisecond, Reboot: time.Second}
 	if s.sim, err = sim.Start(ctx, s.Env, options); err != nil {
 		return err
 	}

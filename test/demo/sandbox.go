@@ -9,8 +9,6 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
-
-	"mcremediation.io/operator/test/sim"
 )
 
 const instructions = `
@@ -21,7 +19,7 @@ The cluster is running. In another terminal, from this directory:
 
 Break it:
 
-  kubectl apply -f %[1]s/50-realtime-kernel.yaml     # loses FIPS
+  kubectl apply -f %[1]s/50-realtime-kernel.yaml     # %[5]s
   kubectl apply -f %[1]s/99-worker-autofs.yaml       # fails after the drain; then delete it
   kubectl apply -f %[1]s/10-crio-default-env.yaml    # clashes with a file
   echo edited >> %[1]s/nodes/worker-1/etc/chrony.conf
@@ -38,9 +36,7 @@ Ctrl-C stops the cluster and removes its files. What happens is shown below.
 `
 
 func (s *stage) sandbox(ctx context.Context) error {
-	for _, config := range []*mcfgv1.MachineConfig{
-		sim.Realtime("50-realtime-kernel", "master"), sim.MissingUnit("99-worker-autofs", "worker"), sim.Dropin("10-crio-default-env", "worker", "#foo"),
-	} {
+	for _, config := range []*mcfgv1.MachineConfig{realtimeConfig(), autofsConfig(), clashingConfig(s.release)} {
 		data, err := yaml.Marshal(config)
 		if err != nil {
 			return err
@@ -49,7 +45,11 @@ func (s *stage) sandbox(ctx context.Context) error {
 			return err
 		}
 	}
-	fmt.Printf(instructions, s.dir, os.Getenv("MCR_BIN_DIR"), os.Getenv("KUBEBUILDER_ASSETS"), s.manager.MetricsAddress)
+	realtimeEffect := "loses FIPS"
+	if s.release != oldRelease {
+		realtimeEffect = "harmless here; it loses FIPS in: make sandbox OPENSHIFT=" + oldRelease
+	}
+	fmt.Printf(instructions, s.dir, os.Getenv("MCR_BIN_DIR"), os.Getenv("KUBEBUILDER_ASSETS"), s.manager.MetricsAddress, realtimeEffect)
 	err := wait.PollUntilContextCancel(ctx, 3*pollInterval, true, func(ctx context.Context) (bool, error) {
 		_, err := s.look(ctx)
 		return false, err
