@@ -40,7 +40,6 @@ func (d *Daemon) stage(c *change) error {
 			return nil
 		}
 	}
-	//nolint:staticcheck // the daemon's message has the capital
 	return fmt.Errorf("Failed to update OS to %s after retries: timed out waiting for the condition", image)
 }
 
