@@ -4,6 +4,7 @@ package machines
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
@@ -48,6 +49,13 @@ func Master(index int, spec machinev1beta1.ProviderSpec) *machinev1beta1.Machine
 		ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: fmt.Sprintf("%s-master-%d", Cluster, index), Labels: masterLabels()},
 		Spec:       machinev1beta1.MachineSpec{ProviderSpec: spec},
 	}
+}
+
+// Replacement returns a Machine with another's spec, named as the set's operator names those that it creates.
+func Replacement(like *machinev1beta1.Machine, mark string) *machinev1beta1.Machine {
+	replacement := like.DeepCopy()
+	replacement.Name = strings.Replace(like.Name, "-master-", "-master-"+mark+"-", 1)
+	return replacement
 }
 
 // Set returns an Active set.

@@ -1,19 +1,16 @@
 package sim
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,10 +18,23 @@ import (
 	"mcremediation.io/operator/test/machines"
 )
 
-// controlPlane is the state of the stand-in for the ControlPlaneMachineSet's operator, on AWS.
+const setDegraded = "Degraded"
+
+// controlPlane is the state of the stand-ins for the ControlPlaneMachineSet's operator, on AWS and vSphere, and for the Machine controller.
 type controlPlane struct {
 	// provisions is true if new Machines come to run. Until then they stay Provisioning.
 	provisions bool
+	// stopped is true while the operator does nothing.
+	stopped bool
+}
+
+// DefinePlatform gives the cluster's Infrastructure object the spec of this one, as the installer does.
+func (c *Cluster) DefinePlatform(ctx context.Context, defined *configv1.Infrastructure) error {
+	infra := &configv1.Infrastructure{}
+	if err := c.env.Client.Get(ctx, client.ObjectKeyFromObject(defined), infra); err != nil {
+		return err
+	}
+	return patch(ctx, c, "cluster-bootstrap", infra, func() { infra.Spec = defined.Spec })
 }
 
 // InstallControlPlane creates a set and its running Machines, as the installer does. The instances are of the
@@ -61,95 +71,66 @@ func (c *Cluster) Provision() {
 	c.poke()
 }
 
+// RunControlPlaneOperator stops the set's operator, or starts it again.
+func (c *Cluster) RunControlPlaneOperator(run bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.controlPlane.stopped = !run
+	c.poke()
+}
+
 func (c *Cluster) syncControlPlane(ctx context.Context) error {
-	if c.controlPlane == nil {
+	if c.controlPlane == nil || c.controlPlane.stopped {
 		return nil
 	}
-	var set machinev1.ControlPlaneMachineSet
-	var list machinev1beta1.MachineList
-	if err := errors.Join(c.env.Client.Get(ctx, client.ObjectKey{Namespace: machines.Namespace, Name: "cluster"}, &set), c.env.Client.List(ctx, &list)); err != nil {
+	var (
+		set   machinev1.ControlPlaneMachineSet
+		infra configv1.Infrastructure
+		list  machinev1beta1.MachineList
+	)
+	err := errors.Join(c.env.Client.Get(ctx, client.ObjectKey{Namespace: machines.Namespace, Name: "cluster"}, &set),
+		c.env.Client.Get(ctx, client.ObjectKey{Name: "cluster"}, &infra), c.env.Client.List(ctx, &list))
+	if err != nil {
 		return err
 	}
-	slices.SortFunc(list.Items, func(a, b machinev1beta1.Machine) int {
-		return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
-	})
-	indexes := make([][]*machinev1beta1.Machine, *set.Spec.Replicas)
 	for i := range list.Items {
-		m := &list.Items[i]
-		index := m.Name[len(m.Name)-1] - '0'
-		indexes[index] = append(indexes[index], m)
-		if c.controlPlane.provisions && !running(m) {
+		if m := &list.Items[i]; c.controlPlane.provisions && ptr.Deref(m.Status.Phase, "") == machinev1beta1.PhaseProvisioning {
 			return patchStatus(ctx, c, "machine-controller-manager", m, func() { m.Status.Phase = new(machinev1beta1.PhaseRunning) })
 		}
 	}
-	err := patchStatus(ctx, c, "manager", &set, func() {
-		set.Status.ObservedGeneration, set.Status.Replicas, set.Status.UpdatedReplicas = set.Generation, int32(len(list.Items)), 0
-		for i := range list.Items {
-			if m := &list.Items[i]; running(m) && upToDate(&set, m) {
-				set.Status.UpdatedReplicas++
-			}
-		}
-	})
-	if err != nil || set.Spec.State != machinev1.ControlPlaneMachineSetStateActive || set.Spec.Strategy.Type == machinev1.OnDelete {
-		return err
+	// As with the real operator, the status is written last, and is about the Machines as they were before it acted.
+	indexes, observed := indexesOf(&set, templateOf(&set, &infra), list.Items), set.DeepCopy()
+	observe(observed, indexes)
+	if set.Spec.State == machinev1.ControlPlaneMachineSetStateActive && !meta.IsStatusConditionTrue(observed.Status.Conditions, setDegraded) {
+		err = c.updateMachines(ctx, observed, indexes)
 	}
-	return c.roll(ctx, &set, indexes)
+	return errors.Join(err, patchStatus(ctx, c, "manager", &set, func() { set.Status = observed.Status }))
 }
 
-// roll works on one index at a time, and finishes one that has two Machines before it starts another.
-func (c *Cluster) roll(ctx context.Context, set *machinev1.ControlPlaneMachineSet, indexes [][]*machinev1beta1.Machine) error {
-	outdated := func(m *machinev1beta1.Machine) bool { return m.DeletionTimestamp != nil || !upToDate(set, m) }
-	for _, index := range indexes {
-		if len(index) < 2 {
-			continue
-		}
-		old := slices.IndexFunc(index, outdated)
-		good := slices.ContainsFunc(index, func(m *machinev1beta1.Machine) bool { return running(m) && !outdated(m) })
-		if old >= 0 && index[old].DeletionTimestamp == nil && (good || !running(index[old])) {
-			return c.env.Client.Delete(ctx, index[old])
-		}
-		return nil
-	}
+// updateMachines makes one change, whose event brings the next.
+func (c *Cluster) updateMachines(ctx context.Context, set *machinev1.ControlPlaneMachineSet, indexes []setIndex) error {
+	rolling := set.Spec.Strategy.Type != machinev1.OnDelete
 	for i, index := range indexes {
-		if len(index) == 1 && outdated(index[0]) {
-			return c.replace(ctx, set, i, index[0])
+		if surplus := index.surplus(); rolling && surplus != nil && !surplus.deleting() {
+			return c.env.Client.Delete(ctx, surplus.Machine)
+		}
+		if index.needsMachine(set.Spec.Strategy.Type) && (!rolling || set.Status.Replicas <= *set.Spec.Replicas) {
+			return c.createMachine(ctx, set, i, index.wanted)
 		}
 	}
 	return nil
 }
 
-func (c *Cluster) replace(ctx context.Context, set *machinev1.ControlPlaneMachineSet, index int, old *machinev1beta1.Machine) error {
-	template := set.Spec.Template.OpenShiftMachineV1Beta1Machine
-	spec, err := json.Marshal(wanted(set, old))
-	if err != nil {
-		return err
+func (c *Cluster) createMachine(ctx context.Context, set *machinev1.ControlPlaneMachineSet, index int, spec machinev1beta1.ProviderSpec) error {
+	m := &machinev1beta1.Machine{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: set.Namespace, Name: fmt.Sprintf("%s-master-%s-%d", machines.Cluster, rand.String(5), index),
+			Labels: set.Spec.Template.OpenShiftMachineV1Beta1Machine.ObjectMeta.Labels,
+		},
+		Spec: machinev1beta1.MachineSpec{ProviderSpec: spec},
 	}
-	m := &machinev1beta1.Machine{ObjectMeta: metav1.ObjectMeta{
-		Namespace: set.Namespace, Name: fmt.Sprintf("%s-master-%s-%d", machines.Cluster, rand.String(5), index), Labels: template.ObjectMeta.Labels,
-	}}
-	m.Spec.ProviderSpec.Value = &runtime.RawExtension{Raw: spec}
 	if err := c.env.Client.Create(ctx, m, client.FieldOwner("manager")); err != nil {
 		return err
 	}
 	return patchStatus(ctx, c, "machine-controller-manager", m, func() { m.Status.Phase = new(machinev1beta1.PhaseProvisioning) })
-}
-
-func running(m *machinev1beta1.Machine) bool {
-	return ptr.Deref(m.Status.Phase, "") == machinev1beta1.PhaseRunning
-}
-
-func awsSpec(spec machinev1beta1.ProviderSpec) (aws machinev1beta1.AWSMachineProviderConfig) {
-	_ = json.Unmarshal(spec.Value.Raw, &aws) // one that cannot be read differs from all others
-	return aws
-}
-
-// wanted is the template with the Machine's failure domain put in.
-func wanted(set *machinev1.ControlPlaneMachineSet, m *machinev1beta1.Machine) machinev1beta1.AWSMachineProviderConfig {
-	template, own := awsSpec(set.Spec.Template.OpenShiftMachineV1Beta1Machine.Spec.ProviderSpec), awsSpec(m.Spec.ProviderSpec)
-	template.Placement.AvailabilityZone, template.Subnet = own.Placement.AvailabilityZone, own.Subnet
-	return template
-}
-
-func upToDate(set *machinev1.ControlPlaneMachineSet, m *machinev1beta1.Machine) bool {
-	return reflect.DeepEqual(wanted(set, m), awsSpec(m.Spec.ProviderSpec))
 }

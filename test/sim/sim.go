@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -98,7 +99,7 @@ func Start(ctx context.Context, env *testenv.Env, options Options) (*Cluster, er
 	var running sync.WaitGroup
 	for _, list := range []client.ObjectList{
 		&corev1.NodeList{}, &corev1.PodList{}, &mcfgv1.MachineConfigList{}, &mcfgv1.MachineConfigPoolList{},
-		&machinev1.ControlPlaneMachineSetList{}, &machinev1beta1.MachineList{},
+		&machinev1.ControlPlaneMachineSetList{}, &machinev1beta1.MachineList{}, &configv1.InfrastructureList{},
 	} {
 		running.Go(func() { c.watch(ctx, list) })
 	}
