@@ -1,6 +1,8 @@
 package action
 
 import (
+	machinev1 "github.com/openshift/api/machine/v1"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 )
@@ -13,7 +15,7 @@ var holdControlPlane = Definition{
 		return "Switch the ControlPlaneMachineSet to OnDelete, so that it replaces no master. This can be undone."
 	},
 	ByHand: func(v1alpha1.Step) []string {
-		return []string{onMachineSet("patch") + ` --type=merge -p '{"spec":{"strategy":{"type":"OnDelete"}}}'`}
+		return []string{switchStrategy(machinev1.OnDelete)}
 	},
 
 	Cost: func(*cluster.Snapshot, v1alpha1.Step) Cost { return Cost{Harmless: true} },
@@ -26,6 +28,10 @@ var holdControlPlane = Definition{
 	},
 	Stands:      func(s *cluster.Snapshot, _ v1alpha1.Step) bool { return held(s) },
 	UndoWarning: warnOfReplacements,
+}
+
+func switchStrategy(to machinev1.ControlPlaneMachineSetStrategyType) string {
+	return onMachineSet("patch") + ` --type=merge -p '{"spec":{"strategy":{"type":"` + string(to) + `"}}}'`
 }
 
 func held(s *cluster.Snapshot) bool { return s.ControlPlane != nil && s.ControlPlane.Held }

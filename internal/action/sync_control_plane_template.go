@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	machinev1 "github.com/openshift/api/machine/v1"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -16,21 +19,33 @@ var syncControlPlaneTemplate = Definition{
 	NeverAutomatic: true,
 
 	Describe: func(step v1alpha1.Step) string {
+		const lift = "its strategy back once its operator counts the masters as up to date."
 		if len(step.Changes) == 0 {
-			return "Give the ControlPlaneMachineSet its strategy back."
+			return "Give the ControlPlaneMachineSet " + lift
 		}
-		return fmt.Sprintf("Make the set's template follow the Machines (%s), and give it its strategy back.", text.List(step.Changes))
+		return fmt.Sprintf("Make the set's template follow the Machines (%s), and give it %s", text.List(step.Changes), lift)
 	},
-	ByHand: func(v1alpha1.Step) []string {
-		return []string{onMachineSet("edit") + "  # copy the Machines' values; go back to RollingUpdate only while no master is being deleted"}
-	},
+	ByHand: syncByHand,
 
 	Cost: func(s *cluster.Snapshot, _ v1alpha1.Step) Cost {
 		if held(s) && slices.ContainsFunc(s.ControlPlane.Masters, func(m cluster.Master) bool { return m.Replaces != "" }) {
 			return Cost{Text: "The set's operator then drains and deletes the replacement that it had created."}
 		}
-		return Cost{Harmless: true, Text: "The original masters stay, and the set's operator deletes any replacement that it has begun."}
+		return Cost{Harmless: true, Text: "The set's operator then deletes any replacement that it has begun. If it might delete an original master instead, the set stays held."}
 	},
 
 	UndoWarning: warnOfReplacements,
+}
+
+// syncByHand cannot compare a replacement with the template, so its last command does nothing while there is one.
+func syncByHand(step v1alpha1.Step) []string {
+	var commands []string
+	if len(step.Changes) > 0 {
+		commands = append(commands, onMachineSet("edit")+"  # copy the Machines' values into the template, and leave the strategy at OnDelete")
+	}
+	read := func(fields string) string { return `"$(` + onMachineSet("get") + ` -o jsonpath='` + fields + `')"` }
+	return append(commands,
+		"oc -n "+controlplane.Namespace+" get machines.machine.openshift.io  # delete any master's replacement, and wait until it has gone",
+		"test "+read("{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas}")+" = "+
+			read("{.metadata.generation} {.spec.replicas} {.spec.replicas}")+" && "+switchStrategy(machinev1.RollingUpdate))
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"mcremediation.io/operator/internal/installdir"
 	"mcremediation.io/operator/internal/report"
 )
@@ -25,5 +27,9 @@ func (c *checkCommand) checkInstallDir() error {
 			result.Fixed = append(result.Fixed, difference)
 		}
 	}
-	return exitFor(len(result.Findings), c.print(c.output, result))
+	err = c.print(c.output, result)
+	if err == nil && len(result.Findings) == 0 && len(result.Unjudged) > 0 {
+		return errors.New("what could not be compared may hide a fault")
+	}
+	return exitFor(len(result.Findings), err)
 }

@@ -260,7 +260,7 @@ func TestStateFileShowsWhichSideWasEdited(t *testing.T) {
 
 func TestClusterAPIMachinesFollowOnEachPlatform(t *testing.T) {
 	for _, c := range []struct{ kind, providerKind, provider, launched, before, after string }{
-		{"AzureMachine", controlplane.KindAzure, `"vmSize":"%s"`, "vmSize: %s", "Standard_D8s_v3", "Standard_D16s_v3"},
+		{"AzureMachine", controlplane.KindAzure, `"internalLoadBalancer":"lb","vmSize":"%s"`, "vmSize: %s", "Standard_D8s_v3", "Standard_D16s_v3"},
 		{"GCPMachine", controlplane.KindGCP, `"disks":[{"boot":true,"sizeGb":%s}]`, "rootDeviceSize: %s", "128", "256"},
 		{"OpenStackMachine", controlplane.KindOpenStack, `"rootVolume":{"diskSize":100},"flavor":"%s"`, "flavor: %s", "small", "large"},
 		{"VSphereMachine", controlplane.KindVSphere, `"memoryMiB":%s`, "memoryMiB: %s", "16384", "1048576"},

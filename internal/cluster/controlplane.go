@@ -19,17 +19,31 @@ type ControlPlane struct {
 	Owner string
 	// Unreadable says why the template could not be compared with the Machines, if it could not.
 	Unreadable string
+	// Unexamined says which part of that comparison could not be made, if any.
+	Unexamined string
 	// Unsupported says why we would not change this set, if there is such a reason.
 	Unsupported string
 
 	// Masters are the set's Machines, by index and then by age.
 	Masters []Master
-	// Verdict is the opinion of the set's operator.
+	// Lost names the masters at the time of our hold that have gone since, or are being deleted.
+	Lost []string
+	// Verdict is the opinion of the set's operator, and Excess is true if it counts more ready, matching Machines than replicas.
 	Verdict Verdict
+	Excess  bool
+	// Syncing is set while a sync has written the template, and has yet to lift the hold.
+	Syncing *Syncing
 
 	// Drift counts the boot image and DriftBesideImage does not. Which of them starts a rollout depends on the release.
 	Drift            Drift
 	DriftBesideImage Drift
+}
+
+// Syncing is what a sync that is half done was about.
+type Syncing struct {
+	Changes []string
+	// Image is true if the boot image was compared.
+	Image bool
 }
 
 // Master is a control-plane Machine.
@@ -67,6 +81,8 @@ type Drift struct {
 	Origin      Origin
 	// Obstacles say why the template must not be made to follow the Machines.
 	Obstacles []string
+	// Rivals are the replacements that a rolling set might keep in place of their originals, once the template follows those.
+	Rivals []string
 }
 
 // Changes describes the differences. The text stays the same while Machines come and go.
@@ -86,7 +102,9 @@ func (d *Drift) Affects(machine string) bool {
 // Difference is one field on which some Machines depart from the template in the same way.
 // The values are fit to print: bounded, and hidden where they may be secret.
 type Difference struct {
-	Field    string
+	Field string
+	// InDomain is true if Template is the value of a failure domain in the Infrastructure object, which overrides the template.
+	InDomain bool
 	Template string
 	Machine  string
 	Machines []string
@@ -94,6 +112,9 @@ type Difference struct {
 
 // String gives the field and both values.
 func (d Difference) String() string {
+	if d.InDomain {
+		return fmt.Sprintf("%s: %s in the failure domain, %s in the Machines", d.Field, d.Template, d.Machine)
+	}
 	return fmt.Sprintf("%s: %s in the template, %s in the Machines", d.Field, d.Template, d.Machine)
 }
 

@@ -19,7 +19,7 @@ const DomainsField = "failureDomains"
 type Options struct {
 	// IgnoreImage leaves out the boot image, as the operator does from 4.21.
 	IgnoreImage bool
-	// Infrastructure defines the failure domains of vSphere and Nutanix. Without it, what they set is not checked.
+	// Infrastructure defines the failure domains of vSphere and Nutanix. Without it, what they set is Unexamined.
 	Infrastructure *configv1.Infrastructure
 }
 
@@ -31,6 +31,7 @@ type Comparison struct {
 	set       *machinev1.ControlPlaneMachineSet
 	options   Options
 	domains   domains
+	named     namedDomains
 	masters   []master
 	originals []master
 }
@@ -53,7 +54,8 @@ func compare(set *machinev1.ControlPlaneMachineSet, masters []master, options Op
 		Template:  template,
 		set:       set,
 		options:   options,
-		domains:   newDomains(set.Spec.Template.OpenShiftMachineV1Beta1Machine.FailureDomains, template, options.Infrastructure),
+		domains:   newDomains(listedDomains(set), template),
+		named:     newNamedDomains(set, template, options.Infrastructure),
 		masters:   masters,
 		originals: slices.DeleteFunc(slices.Clone(masters), func(m master) bool { return m.replaces != "" }),
 	}, nil
@@ -66,29 +68,42 @@ func (c *Comparison) Covers(machine string) bool {
 
 // Differences returns all that would make the operator replace a master, by field.
 func (c *Comparison) Differences() []cluster.Difference {
-	var found []cluster.Difference
-	note := func(m master, field, inTemplate, inMachine string) {
-		i := slices.IndexFunc(found, func(d cluster.Difference) bool {
-			return d.Field == field && d.Template == inTemplate && d.Machine == inMachine
-		})
-		if i < 0 {
-			i, found = len(found), append(found, cluster.Difference{Field: field, Template: inTemplate, Machine: inMachine})
-		}
-		found[i].Machines = append(found[i].Machines, m.Name)
-	}
+	var found differences
 	occupants := map[int]int{}
 	for _, m := range c.originals {
 		for _, field := range c.differing(c.Template, m.spec) {
-			note(m, field, c.Template.Fields.Show(field), m.spec.Fields.Show(field))
+			found.note(m, cluster.Difference{Field: field, Template: c.Template.Fields.Show(field), Machine: m.spec.Fields.Show(field)})
 		}
 		if problem := c.place(m, occupants); problem != "" {
-			note(m, DomainsField, problem, c.domains.describe(m.spec.Fields))
+			found.note(m, cluster.Difference{Field: DomainsField, Template: problem, Machine: c.domains.describe(m.spec.Fields)})
+		}
+	}
+	for _, m := range c.misfits() {
+		if m.moved() {
+			found.note(m.master, cluster.Difference{Field: DomainsField, Template: "room in " + printable(m.domain), Machine: printable(m.located)})
+			continue
+		}
+		for _, field := range m.fields {
+			found.note(m.master, cluster.Difference{Field: field, InDomain: true, Template: c.named.wanted[m.domain].Show(field), Machine: m.spec.Fields.Show(field)})
 		}
 	}
 	slices.SortFunc(found, func(a, b cluster.Difference) int {
-		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Machine, b.Machine))
+		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Machine, b.Machine), cmp.Compare(a.Template, b.Template))
 	})
 	return found
+}
+
+// differences lists once what several masters share.
+type differences []cluster.Difference
+
+func (found *differences) note(m master, next cluster.Difference) {
+	i := slices.IndexFunc(*found, func(d cluster.Difference) bool {
+		return d.Field == next.Field && d.Template == next.Template && d.Machine == next.Machine
+	})
+	if i < 0 {
+		i, *found = len(*found), append(*found, next)
+	}
+	(*found)[i].Machines = append((*found)[i].Machines, m.Name)
 }
 
 // place counts a master into its failure domain, or says why the operator would move it to another.
@@ -115,7 +130,7 @@ func (c *Comparison) differing(a, b *Spec) []string {
 // exempt reports whether the operator takes a field from somewhere other than the template, or ignores it.
 func (c *Comparison) exempt(field string) bool {
 	p := c.Template.platform
-	if underAny(field, c.domains.fields) || c.options.IgnoreImage && p.isImage(field) {
+	if c.decidedByDomain(field) || c.options.IgnoreImage && p.isImage(field) {
 		return true
 	}
 	return slices.ContainsFunc(clusterDefaults, func(parent string) bool {
@@ -123,9 +138,13 @@ func (c *Comparison) exempt(field string) bool {
 	})
 }
 
+func (c *Comparison) decidedByDomain(field string) bool {
+	return underAny(field, c.domains.fields) || len(c.named.names) > 0 && underAny(field, c.Template.platform.domainFields)
+}
+
 // Syncable reports whether a sync would mend a difference in this field. It never moves a master's zone or subnet.
 func (c *Comparison) Syncable(field string) bool {
-	return field != DomainsField && !underAny(field, c.Template.platform.placement)
+	return field != DomainsField && !c.decidedByDomain(field) && !underAny(field, c.Template.platform.placement)
 }
 
 func replicas(set *machinev1.ControlPlaneMachineSet) int {

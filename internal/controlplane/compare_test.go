@@ -56,7 +56,7 @@ func TestOneDriftOnEachPlatform(t *testing.T) {
 			}
 			options := controlplane.Options{Infrastructure: &configv1.Infrastructure{}}
 			g.Expect(fieldsThatDiffer(g, set, masters, options)).To(ConsistOf(c.field))
-			synced, err := controlplane.Synced(set, masters, options)
+			synced, err := controlplane.Follow(set, masters, options)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(fieldsThatDiffer(g, synced, masters, options)).To(BeEmpty())
 			g.Expect(string(synced.Spec.Template.OpenShiftMachineV1Beta1Machine.Spec.ProviderSpec.Value.Raw)).NotTo(MatchRegexp(`(?i)zone|ipAddrs|failureDomain`))
@@ -84,13 +84,13 @@ func TestProviderSpecAsAnObjectOrNil(t *testing.T) {
 	masters[0].Spec.ProviderSpec.Value = &runtime.RawExtension{Object: &typed}
 	g.Expect(fieldsThatDiffer(g, machines.AWSSet(), masters, controlplane.Options{})).To(BeEmpty())
 	masters[0].Spec.ProviderSpec.Value = nil
-	g.Expect(controlplane.Read(machines.AWSSet(), masters).Unreadable).To(ContainSubstring("no provider spec"))
+	g.Expect(controlplane.Read(machines.AWSSet(), masters, nil).Unreadable).To(ContainSubstring("no provider spec"))
 }
 
 func TestImageIsLeftWhereTheOperatorIgnoresIt(t *testing.T) {
 	g := NewWithT(t)
 	masters := machines.AWSMasters(machines.Resize, func(s *machines.AWS) { s.AMI.ID = new("ami-old") })
-	synced, err := controlplane.Synced(machines.AWSSet(), masters, controlplane.Options{IgnoreImage: true})
+	synced, err := controlplane.Follow(machines.AWSSet(), masters, controlplane.Options{IgnoreImage: true})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(fieldsThatDiffer(g, synced, masters, controlplane.Options{})).To(ConsistOf("ami.id"))
 }
@@ -136,42 +136,15 @@ func TestSyncMakesAnyTemplateMatchAndUndoRestoresIt(t *testing.T) {
 		set.Spec.Strategy.Type = machinev1.RollingUpdate
 		held, err := controlplane.Hold(set, masters)
 		g.Expect(controlplane.IsHeld(held), err).To(BeTrue())
-		synced, err := controlplane.Synced(held, masters, controlplane.Options{})
+		following, err := controlplane.Follow(held, masters, controlplane.Options{})
+		g.Expect(controlplane.IsHeld(following), err).To(BeTrue())
+		synced, err := controlplane.Lift(following)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(typed(synced)).To(Equal(typed(machines.AWSSet(ofMachines))))
 		g.Expect(synced.Spec.Strategy.Type).To(Equal(machinev1.RollingUpdate))
-		undone, err := controlplane.Undo(synced)
-		g.Expect(typed(undone), err).To(Equal(typed(set)))
-	}
-}
-
-func TestNamedDomainsDecideMoreThanTheySpellOut(t *testing.T) {
-	const (
-		infrastructure = `{"status":{"infrastructureName":"demo"},"spec":{"platformSpec":{
-			"vsphere":{"failureDomains":[{"name":"d","server":"vc","topology":{"datacenter":"dc","computeCluster":"/dc/host/c","datastore":"ds","networks":["vm"]}}]},
-			"nutanix":{"failureDomains":[{"name":"d","cluster":{"type":"UUID","uuid":"c"},"subnets":[{"type":"UUID","uuid":"s"}]}]}}}}`
-		vsphere = `"template":"demo-rhcos-d","network":{"devices":[{"networkName":"vm"}]},
-			"workspace":{"server":"vc","datacenter":"dc","datastore":"ds","folder":"/dc/vm/demo","resourcePool":"/dc/host/c/Resources"}`
-		static  = `"addressesFromPools":[{"name":"default-0"}],"nameservers":["192.0.2.1"]`
-		nutanix = `"failureDomain":{"name":"d"},"cluster":{"type":"uuid","uuid":"c"},"subnets":[{"type":"uuid","uuid":"s"}]`
-	)
-	g, options := NewWithT(t), controlplane.Options{}
-	g.Expect(json.Unmarshal([]byte(infrastructure), &options.Infrastructure)).To(Succeed())
-	domains := map[string]*machinev1.FailureDomains{
-		controlplane.KindVSphere: {VSphere: []machinev1.VSphereFailureDomain{{Name: "d"}}},
-		controlplane.KindNutanix: {Nutanix: []machinev1.NutanixFailureDomainReference{{Name: "d"}}},
-	}
-	for _, c := range []struct{ kind, template, machine, old, edited string }{
-		{controlplane.KindVSphere, `"workspace":{}`, vsphere, "/dc/vm/demo", "/dc/vm/other"},
-		{controlplane.KindVSphere, `"workspace":{}`, vsphere, "c/Resources", "c/Resources/other"},
-		{controlplane.KindVSphere, `"workspace":{}`, vsphere, `"vm"}`, `"vm"},{"networkName":"storage"}`},
-		{controlplane.KindVSphere, `"network":{"devices":[{` + static + `}]}`, strings.Replace(vsphere, `"vm"`, `"vm",`+static, 1), "192.0.2.1", "192.0.2.2"},
-		{controlplane.KindNutanix, `"subnets":[]`, nutanix, `"s"}`, `"s"},{"type":"uuid","uuid":"other"}`},
-	} {
-		differ := func(machine string) []string {
-			return fieldsThatDiffer(g, machines.Set(raw(c.kind, c.template), domains[c.kind]), []*machinev1beta1.Machine{machines.Master(0, raw(c.kind, machine))}, options)
+		for _, changed := range []*machinev1.ControlPlaneMachineSet{following, synced} {
+			undone, err := controlplane.Undo(changed)
+			g.Expect(typed(undone), err).To(Equal(typed(set)))
 		}
-		g.Expect(differ(c.machine)).To(BeEmpty(), c.edited)
-		g.Expect(differ(strings.Replace(c.machine, c.old, c.edited, 1))).To(ConsistOf(controlplane.DomainsField), c.edited)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 )
 
 // Record is what we keep on a set that we have changed, in its HoldAnnotation. Users store it, so it may only gain fields.
@@ -23,6 +24,15 @@ type Record struct {
 	Machines map[string]json.RawMessage `json:"machines,omitempty"`
 	// Written is the provider spec that we left in the template, if that is not Template.
 	Written json.RawMessage `json:"written,omitempty"`
+	// Syncing is set from a sync's write of the template until it lifts the hold.
+	Syncing *Syncing `json:"syncing,omitempty"`
+}
+
+// Syncing is what a sync that is half done was about, which its write has made invisible.
+type Syncing struct {
+	Changes []string `json:"changes"`
+	// Image is true if the boot image was compared.
+	Image bool `json:"image,omitempty"`
 }
 
 // RecordState is how far we have come with a set.
@@ -68,8 +78,8 @@ func Hold(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Mach
 	return record.onto(set.DeepCopy(), machinev1.OnDelete)
 }
 
-// Synced returns a held set with its template following the Machines, and with its strategy back.
-func Synced(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine, options Options) (*machinev1.ControlPlaneMachineSet, error) {
+// Follow returns a held set with its template following the Machines. It stays held.
+func Follow(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine, options Options) (*machinev1.ControlPlaneMachineSet, error) {
 	c, err := Compare(set, machines, options)
 	if err != nil {
 		return nil, err
@@ -78,25 +88,39 @@ func Synced(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Ma
 	if err != nil {
 		return nil, err
 	}
+	record, drift := RecordOf(set), cluster.Drift{Differences: c.Differences()}
+	record.Written, record.Syncing = providerSpec, &Syncing{Changes: drift.Changes(), Image: !options.IgnoreImage}
+	return record.onto(withProviderSpec(set, providerSpec), machinev1.OnDelete)
+}
+
+// Lift returns a held set with its strategy back, and on record as synced.
+func Lift(set *machinev1.ControlPlaneMachineSet) (*machinev1.ControlPlaneMachineSet, error) {
+	template, err := TemplateSpec(set)
+	if err != nil {
+		return nil, err
+	}
 	record := RecordOf(set)
-	record.State, record.Written = StateSynced, providerSpec
-	return record.onto(withProviderSpec(set, providerSpec), record.Strategy)
+	if record.Written, err = json.Marshal(template.raw); err != nil {
+		return nil, err
+	}
+	record.State, record.Syncing = StateSynced, nil
+	return record.onto(set.DeepCopy(), record.Strategy)
 }
 
 // Undo returns the set as it was before our hold and our sync, or nil if there is nothing to undo.
 func Undo(set *machinev1.ControlPlaneMachineSet) (*machinev1.ControlPlaneMachineSet, error) {
-	record := RecordOf(set)
+	record, ours := RecordOf(set), unchangedSinceOurWrite(set)
 	switch {
-	case record.State == StateHeld:
-		set = set.DeepCopy()
-	case record.State != StateSynced:
+	case record.State != StateHeld && record.State != StateSynced:
 		return nil, nil
-	case !unchangedSinceOurWrite(set):
+	case record.State == StateSynced && !ours:
 		return nil, errors.New("the template has been changed since it was synced, and an undo would overwrite that")
-	default:
+	case record.Written != nil && ours:
 		set = withProviderSpec(set, record.Template)
+	default:
+		set = set.DeepCopy()
 	}
-	record.State, record.Written = StateUndone, nil
+	record.State, record.Written, record.Syncing = StateUndone, nil, nil
 	return record.onto(set, record.Strategy)
 }
 

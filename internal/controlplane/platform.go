@@ -26,8 +26,6 @@ type platform struct {
 
 	// domainFields are those that a failure domain can set.
 	domainFields []string
-	// namedDomains is true if the set only names its failure domains, and Infrastructure defines them.
-	namedDomains bool
 	// placement are the domainFields that are never synced, even where no failure domain sets them.
 	placement []string
 
@@ -80,13 +78,11 @@ var platforms = map[string]platform{
 	KindVSphere: {
 		specType:     reflect.TypeFor[machinev1beta1.VSphereMachineProviderSpec](),
 		domainFields: []string{"workspace", "network", "template"},
-		namedDomains: true,
 		defaulted:    []string{"userDataSecret", "credentialsSecret"},
 	},
 	KindNutanix: {
 		specType:     reflect.TypeFor[machinev1.NutanixMachineProviderConfig](),
 		domainFields: []string{"failureDomain", "cluster", "subnets"},
-		namedDomains: true,
 		defaulted:    []string{"userDataSecret", "credentialsSecret"},
 	},
 }

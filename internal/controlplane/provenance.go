@@ -1,17 +1,16 @@
 package controlplane
 
 import (
-	"encoding/json"
+	"maps"
 	"slices"
 
 	machinev1 "github.com/openshift/api/machine/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/internal/cluster"
 )
 
-// installerManager is the field manager that creates the installer's manifests in a new cluster.
-const installerManager = "cluster-bootstrap"
+// operatorFinalizer is the operator's finalizer, as managedFields names it.
+const operatorFinalizer = `v:"controlplanemachineset.machine.openshift.io"`
 
 var (
 	templatePath     = []string{"spec", "template", string(machinev1.OpenShiftMachineV1Beta1MachineType)}
@@ -23,18 +22,30 @@ func (c *Comparison) origin(differences []cluster.Difference) cluster.Origin {
 	if len(differences) == 0 {
 		return cluster.OriginUnknown
 	}
-	switch state, unchanged := RecordOf(c.set).State, unchangedSinceOurWrite(c.set); {
-	case state == StateUndone, state != "" && !unchanged:
-		return cluster.OriginIntended
-	case !unchanged:
-		if origin := c.templateOrigin(differences); origin != cluster.OriginInstall {
-			return origin
+	origin := c.setOrigin(slices.DeleteFunc(slices.Clone(differences), func(d cluster.Difference) bool { return d.InDomain }))
+	for _, m := range c.misfits() {
+		if inDomain := c.domainOrigin(m); origin != cluster.OriginIntended && inDomain != cluster.OriginInstall {
+			origin = inDomain
 		}
 	}
-	for _, m := range c.originals {
-		if c.editedSinceInstall(m) {
-			return cluster.OriginMachineEdited
-		}
+	if origin == cluster.OriginInstall && slices.ContainsFunc(c.originals, c.editedSinceInstall) {
+		return cluster.OriginMachineEdited
+	}
+	return origin
+}
+
+// setOrigin gives OriginInstall if nobody but the installer and ourselves has had a hand in the set's side of the differences.
+func (c *Comparison) setOrigin(differences []cluster.Difference) cluster.Origin {
+	switch state := RecordOf(c.set).State; {
+	case state == "":
+		return c.templateOrigin(differences)
+	case state == StateUndone, !unchangedSinceOurWrite(c.set):
+		return cluster.OriginIntended
+	}
+	// Our record has only the provider spec.
+	moved := slices.ContainsFunc(differences, func(d cluster.Difference) bool { return d.Field == DomainsField })
+	if _, byOthers := ownershipOf(c.set).of(c.pathInSet(DomainsField)); moved && byOthers {
+		return cluster.OriginIntended
 	}
 	return cluster.OriginInstall
 }
@@ -47,7 +58,7 @@ func (c *Comparison) templateOrigin(differences []cluster.Difference) cluster.Or
 		return cluster.OriginUnknown
 	case !byInstaller:
 		return cluster.OriginIntended
-	case c.set.Generation == 1:
+	case c.set.Generation == 1, c.set.Generation == 2 && slices.ContainsFunc(owners.others, filledInBlanks):
 		return cluster.OriginInstall
 	}
 	origin := cluster.OriginInstall
@@ -64,6 +75,14 @@ func (c *Comparison) templateOrigin(differences []cluster.Difference) cluster.Or
 	return origin
 }
 
+// filledInBlanks reports whether these are the fields of the update with which the operator adds its finalizer, and
+// whether that raised the generation. It does where a manifest leaves out the empty objects that the Go types write.
+func filledInBlanks(fields fieldSet) bool {
+	machine := fields.at(templatePath...).at("spec")
+	return fields.at("metadata", "finalizers")[operatorFinalizer] != nil && machine.at("providerSpec") == nil &&
+		(machine.at("lifecycleHooks") != nil || machine.at("metadata") != nil)
+}
+
 func (c *Comparison) pathInSet(field string) []string {
 	if field == DomainsField {
 		return slices.Concat(templatePath, []string{DomainsField})
@@ -78,52 +97,16 @@ func (c *Comparison) pathInSet(field string) []string {
 }
 
 func (c *Comparison) editedSinceInstall(m master) bool {
-	owners := ownershipOf(m)
-	return slices.ContainsFunc(c.Template.Fields.differing(m.spec.Fields), func(field string) bool {
-		keys, present := m.spec.keys[field]
-		if !present || len(c.differing(c.Template, m.spec)) == 0 && c.domains.find(m.spec.Fields) >= 0 {
-			return false
-		}
-		byInstaller, byOthers := owners.of(slices.Concat(providerSpecPath, keys))
-		return byOthers && !byInstaller
-	})
-}
-
-// fieldSet is a tree in the format of managedFields.
-type fieldSet map[string]fieldSet
-
-func (s fieldSet) has(path []string) bool {
-	for _, key := range path {
-		child, ok := s["f:"+key]
-		if !ok {
-			return false
-		}
-		s = child
+	fields := slices.Concat(c.differing(c.Template, m.spec), c.departures(m, c.assignment()[m.Name]))
+	if c.domains.find(m.spec.Fields) < 0 {
+		fields = slices.AppendSeq(fields, maps.Keys(c.domains.placeOf(m.spec.Fields)))
 	}
-	return true
+	return slices.ContainsFunc(fields, m.edited)
 }
 
-// ownership is who last set which fields of an object.
-type ownership struct{ installer, others []fieldSet }
-
-func ownershipOf(object metav1.Object) ownership {
-	var o ownership
-	for _, entry := range object.GetManagedFields() {
-		var fields fieldSet
-		if entry.Subresource != "" || entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
-			continue
-		}
-		if entry.Manager == installerManager {
-			o.installer = append(o.installer, fields)
-		} else {
-			o.others = append(o.others, fields)
-		}
-	}
-	return o
-}
-
-// of says who owns something at or below a path.
-func (o ownership) of(path []string) (byInstaller, byOthers bool) {
-	has := func(fields fieldSet) bool { return fields.has(path) }
-	return slices.ContainsFunc(o.installer, has), slices.ContainsFunc(o.others, has)
+// edited reports whether somebody has set a field of the Machine since the installation.
+func (m master) edited(field string) bool {
+	keys, present := m.spec.keys[field]
+	byInstaller, byOthers := ownershipOf(m).of(slices.Concat(providerSpecPath, keys))
+	return present && byOthers && !byInstaller
 }

@@ -2,8 +2,10 @@
 package controlplane
 
 import (
+	"maps"
 	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	"k8s.io/utils/ptr"
@@ -18,14 +20,17 @@ const (
 	SetName   = "cluster"
 )
 
+// InfrastructureName is the name of the one Infrastructure object.
+const InfrastructureName = "cluster"
+
 const (
 	instanceTypeLabel = "machine.openshift.io/instance-type"
 	maxText           = 600
 )
 
 // Read digests a set and its Machines, which need their managedFields. Machines that the set does not
-// select are ignored. A nil set gives nil.
-func Read(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine) *cluster.ControlPlane {
+// select are ignored. A nil set gives nil. The Infrastructure is nil if it could not be read.
+func Read(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Machine, infra *configv1.Infrastructure) *cluster.ControlPlane {
 	if set == nil {
 		return nil
 	}
@@ -35,19 +40,23 @@ func Read(set *machinev1.ControlPlaneMachineSet, machines []*machinev1beta1.Mach
 		Held:         IsHeld(set),
 		Undoable:     RecordOf(set).State == StateHeld || RecordOf(set).State == StateSynced,
 		HoldReverted: RecordOf(set).State == StateHeld && !IsHeld(set),
-		Owner:        mco.Sanitize(mco.OwnerOf(withoutItsOperator(set)), maxText),
+		Owner:        sanitize(mco.OwnerOf(withoutItsOperator(set))),
 		Verdict:      verdictOf(set),
+		Excess:       int(set.Status.UpdatedReplicas) > replicas(set) && set.Status.ObservedGeneration == set.Generation,
 	}
-	c, err := Compare(set, machines, Options{})
+	if syncing := RecordOf(set).Syncing; syncing != nil && digest.Held && unchangedSinceOurWrite(set) {
+		digest.Syncing = &cluster.Syncing{Changes: syncing.Changes, Image: syncing.Image}
+	}
+	c, err := Compare(set, machines, Options{Infrastructure: infra})
 	switch {
 	case err != nil:
-		digest.Unreadable = mco.Sanitize(err.Error(), maxText)
+		digest.Unreadable = sanitize(err.Error())
 		return digest
 	case len(c.masters) == 0:
 		digest.Unreadable = "none of its Machines is there"
 		return digest
 	}
-	digest.Unsupported = c.unsupported()
+	digest.Unsupported, digest.Unexamined, digest.Lost = c.unsupported(), sanitize(c.Unexamined()), c.lost()
 	for _, m := range c.masters {
 		digest.Masters = append(digest.Masters, m.digest())
 	}
@@ -93,9 +102,21 @@ func (c *Comparison) unsupported() string {
 	return ""
 }
 
+// lost returns the masters on our record of the hold that have gone, or are going.
+func (c *Comparison) lost() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(RecordOf(c.set).Machines)) {
+		if !slices.ContainsFunc(c.masters, func(m master) bool { return m.Name == name && m.DeletionTimestamp == nil }) {
+			names = append(names, sanitize(name))
+		}
+	}
+	return names
+}
+
+func sanitize(text string) string { return mco.Sanitize(text, maxText) }
+
 func (m master) digest() cluster.Master {
 	digest := cluster.Master{
-		Name: m.Name, Phase: mco.Sanitize(ptr.Deref(m.Status.Phase, ""), maxText), Replaces: m.replaces, Deleting: m.DeletionTimestamp != nil,
+		Name: m.Name, Phase: sanitize(ptr.Deref(m.Status.Phase, "")), Replaces: m.replaces, Deleting: m.DeletionTimestamp != nil,
 	}
 	if size := m.spec.platform.size; m.spec.Fields[size] != "" {
 		digest.Size = m.spec.Fields.Show(size)
@@ -108,24 +129,29 @@ func (m master) digest() cluster.Master {
 
 func (c *Comparison) drift() cluster.Drift {
 	drift := cluster.Drift{Image: !c.options.IgnoreImage, Differences: c.Differences()}
-	drift.Origin, drift.Obstacles = c.origin(drift.Differences), c.Obstacles()
+	drift.Origin, drift.Obstacles = c.origin(drift.Differences), c.obstacles(drift.Differences)
+	if _, synced, err := c.sync(); err != nil {
+		drift.Obstacles = append(drift.Obstacles, sanitize(err.Error()))
+	} else {
+		drift.Rivals = synced.Rivals()
+	}
 	return drift
 }
 
-// Obstacles say why the Machines show that the template must not be made to follow them.
-func (c *Comparison) Obstacles() []string {
+// obstacles say why a template that follows the Machines would not keep them, or would hide something.
+func (c *Comparison) obstacles(differences []cluster.Difference) []string {
 	var obstacles []string
 	if len(c.originals) != replicas(c.set) {
 		obstacles = append(obstacles, "the set does not have one Machine for each replica")
 	}
-	for _, difference := range c.Differences() {
-		if !c.Syncable(difference.Field) {
-			obstacles = append(obstacles, "a master is outside the set's failure domains, and zones and subnets are never synced")
-			break
-		}
+	if unexamined := c.Unexamined(); unexamined != "" {
+		obstacles = append(obstacles, sanitize(unexamined))
 	}
-	if _, err := c.Sync(); err != nil {
-		obstacles = append(obstacles, mco.Sanitize(err.Error(), maxText))
+	if slices.ContainsFunc(differences, func(d cluster.Difference) bool { return d.InDomain }) {
+		obstacles = append(obstacles, "a master differs from its failure domain, which overrides any template")
+	}
+	if slices.ContainsFunc(differences, func(d cluster.Difference) bool { return !d.InDomain && !c.Syncable(d.Field) }) {
+		obstacles = append(obstacles, "a master is outside the set's failure domains, and zones and subnets are never synced")
 	}
 	for _, m := range c.originals {
 		size, actual := m.spec.Fields[m.spec.platform.size], m.Labels[instanceTypeLabel]

@@ -16,24 +16,33 @@ import (
 // Sync returns the template's provider spec, as JSON, changed so that it follows the Machines in every field
 // that is Syncable. The rest stays as it was written. An error says why no template would do.
 func (c *Comparison) Sync() ([]byte, error) {
+	data, _, err := c.sync()
+	return data, err
+}
+
+// sync also returns the comparison of the new template with the same Machines.
+func (c *Comparison) sync() (data []byte, after *Comparison, err error) {
 	if err := c.haveModel(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	model := c.originals[0].spec
-	data, err := json.Marshal(c.merge(location{}, node{c.Template.raw, c.Template.tree}, node{model.raw, model.tree}))
-	if err != nil {
-		return nil, err
+	if data, err = json.Marshal(c.merge(location{}, node{c.Template.raw, c.Template.tree}, node{model.raw, model.tree})); err != nil {
+		return nil, nil, err
 	}
-	after, err := compare(withProviderSpec(c.set, data), c.masters, c.options)
-	if err != nil {
-		return nil, err
+	if after, err = compare(withProviderSpec(c.set, data), c.masters, c.options); err != nil {
+		return nil, nil, err
 	}
 	for _, left := range after.Differences() {
 		if c.Syncable(left.Field) {
-			return nil, fmt.Errorf("no template can match %s: %s, so it has to be changed in the Machines", left.Field, left.Machine)
+			return nil, nil, fmt.Errorf("no template can match %s: %s, so it has to be changed in the Machines", left.Field, left.Machine)
 		}
 	}
-	return data, nil
+	for _, refusal := range after.refusals() {
+		if !slices.Contains(c.refusals(), refusal) {
+			return nil, nil, fmt.Errorf("the set's webhook would refuse to follow the Machines, since then %s", refusal)
+		}
+	}
+	return data, after, nil
 }
 
 // haveModel checks that there is one provider spec for the template to follow.

@@ -2,13 +2,11 @@ package diagnosis
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -36,62 +34,99 @@ func (v *view) controlPlaneFindings() []Finding {
 // From 4.21 that leaves out the boot image, and the set's own verdict shows whether an earlier release does too.
 func Drift(s *cluster.Snapshot) *cluster.Drift {
 	set, release := s.ControlPlane, mco.ParseRelease(s.Version)
-	if release.Has(mco.IgnoresMastersBootImage) || set.Verdict == cluster.VerdictUpdated || !release.Known() && set.Verdict != cluster.VerdictOutdated {
+	switch {
+	case release.Has(mco.IgnoresMastersBootImage):
+		return &set.DriftBesideImage
+	case set.Syncing != nil && set.Syncing.Image: // the verdict is then about our write
+		return &set.Drift
+	case set.Verdict == cluster.VerdictUpdated, !release.Known() && set.Verdict != cluster.VerdictOutdated:
 		return &set.DriftBesideImage
 	}
 	return &set.Drift
 }
 
 func (v *view) controlPlaneDrift(set *cluster.ControlPlane) *Finding {
-	if set.Unreadable != "" && (set.Rolling || set.Held) {
-		v.cannotJudge("The ControlPlaneMachineSet: %s.", set.Unreadable)
+	if problem := cmp.Or(set.Unreadable, set.Unexamined); problem != "" && (set.Rolling || set.Held) {
+		v.cannotJudge("The ControlPlaneMachineSet: %s.", problem)
 	}
 	drift := Drift(v.Snapshot)
 	// A set that counts every master as updated, and has no replacement, knows better than our comparison.
-	agreed := set.Verdict == cluster.VerdictUpdated && !slices.ContainsFunc(set.Masters, func(m cluster.Master) bool { return m.Replaces != "" })
+	agreed := set.Verdict == cluster.VerdictUpdated && !hasReplacement(set)
 	switch {
 	case set.Held:
 		return v.planForHeld(set, drift)
-	case !set.Rolling || len(drift.Differences) == 0 || drift.Origin == cluster.OriginIntended || agreed:
+	case !set.Rolling || drift.Origin == cluster.OriginIntended || agreed:
+		return nil
+	case len(drift.Differences) == 0:
+		return v.replacementWithoutDrift(set, drift)
+	}
+	return v.planForRolling(set, drift)
+}
+
+func hasReplacement(set *cluster.ControlPlane) bool {
+	return slices.ContainsFunc(set.Masters, func(m cluster.Master) bool { return m.Replaces != "" })
+}
+
+// replacementWithoutDrift is for a rolling set whose template matches the original masters.
+func (v *view) replacementWithoutDrift(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
+	if len(drift.Rivals) == 0 {
 		return nil
 	}
+	if set.Verdict != cluster.VerdictUpdated {
+		v.cannotJudge("The ControlPlaneMachineSet: %s has been created as a replacement, for no difference that is to be seen.", text.List(drift.Rivals))
+		return nil
+	}
+	return found(v1alpha1.CauseControlPlaneDrift,
+		"The ControlPlaneMachineSet's template matches the masters, but the set still deletes one whose replacement comes to run. %s", rolloutProgress(set, drift)).
+		advise("%s", wayOut(set, drift)).withhold("only a person deletes a Machine")
+}
+
+func (v *view) planForRolling(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
 	f := found(v1alpha1.CauseControlPlaneDrift, "The ControlPlaneMachineSet replaces every master that differs from its template. %s. %s",
 		text.List(drift.Changes()), rolloutProgress(set, drift))
-	f.advise("If the Machines are right, switch the set's strategy to OnDelete at once, and then make its template match them. If the template is right, let it roll.")
+	f.advise("If the Machines are right, switch the set's strategy to OnDelete at once, and then make the set match them. %s %s If the template is right, let it roll.",
+		wayOut(set, drift), liftByHand)
 	switch {
 	case set.Owner != "":
 		return f.withhold("the set is managed by %s. Commit the change there", set.Owner)
 	case set.Unsupported != "":
 		return f.withhold("%s", set.Unsupported)
 	case !drift.Origin.Unintended():
-		return f.withhold("the objects do not show whether the template was changed on purpose")
+		return f.withhold("the objects do not show whether the template or its failure domains were changed on purpose")
 	}
-	f.Steps, f.Reverted = []v1alpha1.Step{controlPlaneStep(v1alpha1.ActionHoldControlPlane, drift)}, set.HoldReverted
+	f.Steps, f.Reverted = []v1alpha1.Step{{Action: v1alpha1.ActionHoldControlPlane, Changes: drift.Changes()}}, set.HoldReverted
 	if obstacles := SyncObstacles(v.Snapshot); len(obstacles) > 0 {
 		return f.advise("The template cannot be synced: %s.", text.List(obstacles))
 	}
-	f.Steps = append(f.Steps, controlPlaneStep(v1alpha1.ActionSyncControlPlaneTemplate, drift))
+	f.Steps = append(f.Steps, v.syncStep())
 	return f
 }
 
 func (v *view) planForHeld(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
 	const held = "The ControlPlaneMachineSet is held at OnDelete, so it replaces no master by itself."
-	f := found(v1alpha1.CauseControlPlaneDrift, "%s", text.Sentences(held, "Its template now matches the masters.", rolloutProgress(set, drift)))
+	f := found(v1alpha1.CauseControlPlaneDrift, "%s", text.Sentences(held, "No difference from its template is left.", rolloutProgress(set, drift)))
+	f.advise("Do not leave the hold on. %s", wayOut(set, drift))
 	if len(drift.Differences) > 0 {
-		f = found(v1alpha1.CauseControlPlaneDrift, "%s %s. %s", held, text.List(drift.Changes()), rolloutProgress(set, drift))
+		f.Summary = fmt.Sprintf("%s %s. %s", held, text.List(drift.Changes()), rolloutProgress(set, drift))
+		f.advise("A sync keeps the masters once nothing stands in its way, and an undo of the hold lets them be replaced.")
 	}
-	f.advise("Do not leave the hold on. Either sync the template, or undo the hold and let the masters be replaced.")
 	obstacles := SyncObstacles(v.Snapshot)
 	switch {
 	case set.Unreadable != "" || set.Unsupported != "" || set.Owner != "":
 		return f.withhold("%s", text.Sentences(set.Unreadable, set.Unsupported, managedBy(set.Owner)))
 	case drift.Origin == cluster.OriginIntended:
-		return f.withhold("somebody has changed the template since the hold")
+		return f.withhold("somebody has changed the template or its failure domains")
 	case len(obstacles) > 0:
 		return f.withhold("%s", text.List(obstacles))
+	case set.Verdict == cluster.VerdictStale || set.Verdict == cluster.VerdictNone:
+		f.advise("A sync lifts it only once the set's operator has reported on the present spec. If that does not come, read the operator's log.")
 	}
-	f.Steps = []v1alpha1.Step{controlPlaneStep(v1alpha1.ActionSyncControlPlaneTemplate, drift)}
+	f.Steps = []v1alpha1.Step{v.syncStep()}
 	return f
+}
+
+func (v *view) syncStep() v1alpha1.Step {
+	return v1alpha1.Step{Action: v1alpha1.ActionSyncControlPlaneTemplate, Changes: SyncChanges(v.Snapshot)}
 }
 
 func managedBy(owner string) string {
@@ -99,31 +134,6 @@ func managedBy(owner string) string {
 		return ""
 	}
 	return "the set is managed by " + owner
-}
-
-func controlPlaneStep(action v1alpha1.Action, drift *cluster.Drift) v1alpha1.Step {
-	return v1alpha1.Step{Action: action, Changes: drift.Changes()}
-}
-
-// SyncObstacles says why the set's template must not be made to follow its Machines.
-func SyncObstacles(s *cluster.Snapshot) []string {
-	drift := Drift(s)
-	obstacles := slices.Clone(drift.Obstacles)
-	for _, master := range s.ControlPlane.Masters {
-		node := s.Nodes[master.Node]
-		switch {
-		case master.Deleting:
-			obstacles = append(obstacles, master.Name+" is being deleted")
-		case master.Replaces != "":
-		case master.Phase != "Running" || node != nil && !node.Ready:
-			obstacles = append(obstacles, master.Name+" is not running and Ready")
-		case node != nil && master.Size != "" && len(drift.Obstacles) == 0:
-			if actual := node.Labels[corev1.LabelInstanceTypeStable]; actual != "" && actual != master.Size {
-				obstacles = append(obstacles, cluster.NeverResized(master.Name, master.Size, mco.Sanitize(actual, fault.MaxPath)))
-			}
-		}
-	}
-	return obstacles
 }
 
 func rolloutProgress(set *cluster.ControlPlane, drift *cluster.Drift) string {

@@ -15,7 +15,7 @@ func TestDriftSaysWhichMastersHaveBeenReplaced(t *testing.T) {
 	masters := machines.AWSMasters(machines.Resize)
 	masters[0] = machines.AWSMasters()[0]
 	masters[0].Name = machines.Cluster + "-master-b9xq4-0"
-	report := diagnosis.Diagnose(&cluster.Snapshot{ControlPlane: controlplane.Read(machines.AWSSet(), masters)})
+	report := diagnosis.Diagnose(&cluster.Snapshot{ControlPlane: controlplane.Read(machines.AWSSet(), masters, nil)})
 	NewWithT(t).Expect(report.Findings).To(ConsistOf(
 		HaveField("Summary", HaveSuffix("No replacement is under way. The template already matches "+masters[0].Name+"."))))
 }

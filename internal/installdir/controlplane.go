@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/text"
 )
@@ -50,18 +51,42 @@ func (d *Directory) checkControlPlane(report *Report) error {
 			return err
 		}
 	}
-	if d.checkLaunched(report); len(report.Differences) == 0 {
-		return nil
+	d.checkLaunched(report)
+	return d.concludeControlPlane(report)
+}
+
+// concludeControlPlane makes one finding of the differences, and of what the set's webhook would refuse.
+func (d *Directory) concludeControlPlane(report *Report) error {
+	var summary, advice string
+	if len(report.Differences) > 0 {
+		summary, advice = describeDifferences(report.Differences)
 	}
-	fields := make([]string, len(report.Differences))
-	for i, difference := range report.Differences {
-		fields[i] = difference.Field
+	if d.set != nil {
+		refusals, err := controlplane.Refusals(d.set, d.infra)
+		if err != nil {
+			return fmt.Errorf("%s: %w", d.setFile, err)
+		}
+		if len(refusals) > 0 {
+			summary = text.Sentences(summary, "The set's operator would refuse the ControlPlaneMachineSet: "+text.List(refusals)+".")
+			advice = text.Sentences(advice, "Mend what would be refused in "+d.setFile+".")
+		}
 	}
-	report.find(v1alpha1.Subject{Kind: v1alpha1.SubjectControlPlaneMachineSet, Name: controlplane.SetName}, mco.MasterPool, v1alpha1.CauseControlPlaneDrift, nil,
-		fmt.Sprintf("The control plane's manifests disagree on %s. The masters would be replaced after the installation, or not be what their Machines say.",
-			text.List(slices.Compact(slices.Sorted(slices.Values(fields))))),
-		"Make them agree. --fix has the template and the Cluster API machines follow the Machines. It never moves a zone or a subnet: change those in the set's failureDomains.")
+	if summary != "" {
+		subject := v1alpha1.Subject{Kind: v1alpha1.SubjectControlPlaneMachineSet, Name: controlplane.SetName}
+		report.find(subject, mco.MasterPool, v1alpha1.CauseControlPlaneDrift, nil, summary, advice)
+	}
 	return nil
+}
+
+func describeDifferences(differences []Difference) (summary, advice string) {
+	fields := pick.Names(differences, func(d Difference) string { return d.Field })
+	summary = fmt.Sprintf("The control plane's manifests disagree on %s. The masters would be replaced after the installation, or not be what their Machines say.",
+		text.List(slices.Compact(slices.Sorted(slices.Values(fields)))))
+	advice = "Make them agree. --fix has the template and the Cluster API machines follow the Machines. It never moves a zone or a subnet: change those in the set's failureDomains."
+	if slices.ContainsFunc(differences, func(d Difference) bool { return d.In == inDomain }) {
+		advice += " What a failure domain has is in the Infrastructure manifest, which --fix does not change."
+	}
+	return summary, advice
 }
 
 func (d *Directory) checkTemplate(report *Report) error {
@@ -72,10 +97,17 @@ func (d *Directory) checkTemplate(report *Report) error {
 	if i := slices.IndexFunc(d.masters, func(m *machinev1beta1.Machine) bool { return !comparison.Covers(m.Name) }); i >= 0 {
 		return fmt.Errorf("%s: its selector does not match the labels of Machine %s", d.setFile, d.masters[i].Name)
 	}
+	if unexamined := comparison.Unexamined(); unexamined != "" {
+		report.Unjudged = append(report.Unjudged, "The ControlPlaneMachineSet: "+unexamined+".")
+	}
 	syncable := false
 	for _, difference := range comparison.Differences() {
+		in := inTemplate
+		if difference.InDomain {
+			in = inDomain
+		}
 		report.Differences = append(report.Differences, Difference{
-			Field: difference.Field, In: inTemplate, Value: difference.Template, MachineValue: difference.Machine, Machines: difference.Machines,
+			Field: difference.Field, In: in, Value: difference.Template, MachineValue: difference.Machine, Machines: difference.Machines,
 		})
 		if comparison.Syncable(difference.Field) {
 			syncable = true

@@ -9,8 +9,11 @@ import (
 	"mcremediation.io/operator/internal/fault"
 )
 
-// inTemplate is the In of a difference in the set's template.
-const inTemplate = "template"
+// The In of a difference in the set's template, and of one in a failure domain that the Infrastructure manifest defines.
+const (
+	inTemplate = "template"
+	inDomain   = "failure domain"
+)
 
 // Report is what is wrong with a directory.
 type Report struct {
@@ -20,6 +23,8 @@ type Report struct {
 	Refusals []string `json:"refusals,omitempty"`
 	// Notes say what is left to do by hand, though it cannot be checked.
 	Notes []string `json:"notes,omitempty"`
+	// Unjudged says what could not be compared, because a manifest is missing.
+	Unjudged []string `json:"unjudged,omitempty"`
 
 	// changes are the new contents of files, by their path within the directory.
 	changes map[string][]byte
@@ -28,7 +33,7 @@ type Report struct {
 // Difference is a field on which the template, or the Cluster API machines, depart from some Machines.
 type Difference struct {
 	Field string `json:"field"`
-	// In is "template" or the kind of the Cluster API machines, and Value is what that has.
+	// In is "template", "failure domain" or the kind of the Cluster API machines, and Value is what that has.
 	In           string   `json:"in"`
 	Value        string   `json:"value"`
 	MachineValue string   `json:"machineValue"`

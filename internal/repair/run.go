@@ -92,7 +92,7 @@ func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun
 	}
 	request.Begun = begun
 	err := p.write(ctx, r, request)
-	if errors.Is(err, lease.ErrHeld) {
+	if errors.Is(err, lease.ErrHeld) || errors.Is(err, execute.ErrNotYet) {
 		p.wakeAt(p.Now.Add(time.Second))
 		return nil
 	}

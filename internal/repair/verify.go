@@ -11,6 +11,7 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
 )
 
 const waitingForMCO = "The steps are taken. Waiting to see the subject recover."
@@ -89,6 +90,8 @@ func (p *pass) controlPlaneVerdict(r *v1alpha1.MCRepair, f *diagnosis.Finding) v
 	set := p.ControlPlane
 	changing := slices.ContainsFunc(set.Masters, func(m cluster.Master) bool { return m.Replaces != "" || m.Deleting })
 	switch {
+	case len(set.Lost) > 0:
+		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "Not all of the original masters were kept. Gone or being deleted: " + text.List(set.Lost) + "."}
 	case f == nil && set.Verdict == cluster.VerdictUpdated && !changing:
 		return recovered("The set's operator counts all of the masters as up to date.")
 	case f != nil && p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Reaction), p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):

@@ -41,5 +41,5 @@ func (i Installation) Text(style terminal.Style) string {
 	if out.Len() > 0 {
 		out.WriteString("\n")
 	}
-	return out.String() + describeFindings(style, withoutRepairs(i.Findings), nil, "Nothing is wrong with the manifests.")
+	return out.String() + describeFindings(style, withoutRepairs(i.Findings), i.Unjudged, "Nothing is wrong with the manifests.")
 }

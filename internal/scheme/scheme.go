@@ -2,6 +2,7 @@
 package scheme
 
 import (
+	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -19,7 +20,7 @@ import (
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, coordinationv1.AddToScheme, rbacv1.AddToScheme,
-		mcfgv1.Install, machinev1.Install, machinev1beta1.Install, v1alpha1.AddToScheme)
+		configv1.Install, mcfgv1.Install, machinev1.Install, machinev1beta1.Install, v1alpha1.AddToScheme)
 	utilruntime.Must(types.AddToScheme(scheme))
 	return scheme
 }

@@ -57,7 +57,7 @@ func (h History) Violations() []string {
 	for _, o := range outcomes {
 		violations = append(violations, t.checkOutcome(o, outcomes)...)
 	}
-	return violations
+	return append(violations, t.checkMasters()...)
 }
 
 // Caused returns how many of the disruptions were a repairer's doing, and so are judged.

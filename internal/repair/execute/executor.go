@@ -55,6 +55,9 @@ type Progress struct {
 	Message string
 }
 
+// ErrNotYet is Apply's answer while its next write waits for another controller. The step is allowed anew before each try.
+var ErrNotYet = errors.New("the step cannot go on yet")
+
 // Failure is an error that trying again cannot cure. It ends the step; any other error is retried until the deadline.
 type Failure struct {
 	Reason  v1alpha1.Reason

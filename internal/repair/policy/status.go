@@ -118,6 +118,9 @@ func ready(p *Policy, pools int, conflicts []string) metav1.Condition {
 func machineAPIProblem(s *cluster.Snapshot) string {
 	switch s.Unread[cluster.PartMachineAPI] {
 	case "":
+		if s.ControlPlane != nil && s.ControlPlane.Unexamined != "" {
+			return "The operator may miss control-plane drift: " + s.ControlPlane.Unexamined + "."
+		}
 		return ""
 	case cluster.GapForbidden:
 		return "The operator may not read the Machine API, so it does not look for control-plane drift."

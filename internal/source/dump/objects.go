@@ -43,7 +43,7 @@ type collector struct {
 	pools    table[reportingPool]
 	configs  table[cluster.Config]
 	versions table[string]
-	topology table[configv1.TopologyMode]
+	infra    table[configv1.Infrastructure]
 	machines table[machinev1beta1.Machine]
 	sets     table[machinev1.ControlPlaneMachineSet]
 	pods     table[cluster.Pod]
@@ -74,7 +74,7 @@ type copyOf[T any] struct {
 func newCollector() collector {
 	return collector{
 		Mutex: &sync.Mutex{}, nodes: table[cluster.Node]{}, pools: table[reportingPool]{}, configs: table[cluster.Config]{},
-		versions: table[string]{}, topology: table[configv1.TopologyMode]{}, machines: table[machinev1beta1.Machine]{},
+		versions: table[string]{}, infra: table[configv1.Infrastructure]{}, machines: table[machinev1beta1.Machine]{},
 		sets: table[machinev1.ControlPlaneMachineSet]{}, pods: table[cluster.Pod]{}, budgets: table[cluster.Budget]{},
 	}
 }
@@ -151,7 +151,7 @@ func (c *collector) add(o manifest.Object) error {
 	case o.Is(configv1.GroupName, kindVersion):
 		return keep(c, c.versions, o, func(v *configv1.ClusterVersion) *string { return new(mco.ReadVersion(v)) })
 	case o.Is(configv1.GroupName, kindInfrastructure):
-		return keep(c, c.topology, o, func(i *configv1.Infrastructure) *configv1.TopologyMode { return &i.Status.ControlPlaneTopology })
+		return keep(c, c.infra, o, func(i *configv1.Infrastructure) *configv1.Infrastructure { return i })
 	case o.Is(machinev1beta1.GroupName, kindMachine):
 		return keep(c, c.machines, o, func(m *machinev1beta1.Machine) *machinev1beta1.Machine { return m })
 	case o.Is(machinev1.GroupName, kindSet):

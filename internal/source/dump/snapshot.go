@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -45,11 +46,12 @@ func (c *collector) snapshot() *cluster.Snapshot {
 	for _, version := range c.versions.values() {
 		s.Version = *version
 	}
-	for _, topology := range c.topology.values() {
-		s.Topology = *topology
+	var infra *configv1.Infrastructure
+	for _, infra = range c.infra.values() {
+		s.Topology = infra.Status.ControlPlaneTopology
 	}
 	for _, set := range c.sets.values() {
-		s.ControlPlane = controlplane.Read(set, c.machines.values())
+		s.ControlPlane = controlplane.Read(set, c.machines.values(), infra)
 	}
 	if c.hollow || len(c.warnings) > 0 {
 		s.Unread = map[cluster.Part]cluster.Gap{cluster.PartConfigs: cluster.GapDamaged}

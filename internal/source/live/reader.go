@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	"golang.org/x/sync/errgroup"
@@ -110,18 +111,19 @@ func (r *Reader) readSurroundings(ctx context.Context) (surroundings, error) {
 		found    surroundings
 		set      part[machinev1.ControlPlaneMachineSet]
 		machines part[machinev1beta1.Machine]
+		infra    part[configv1.Infrastructure]
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(maxParallel)
 	group.Go(func() error { return found.version.read(ctx, r.sources.version) })
-	group.Go(func() error { return found.topology.read(ctx, r.sources.topology) })
+	group.Go(func() error { return infra.read(ctx, r.sources.infra) })
 	group.Go(func() error { return found.etcdGuards.read(ctx, r.sources.etcdGuards) })
 	group.Go(func() error { return set.read(ctx, r.sources.machineSet) })
 	group.Go(func() error { return machines.read(ctx, r.sources.machines) })
 	if err := group.Wait(); err != nil {
 		return surroundings{}, err
 	}
-	found.controlPlane = readControlPlane(set, machines)
+	found.controlPlane = readControlPlane(set, machines, infra)
 	return found, nil
 }
 

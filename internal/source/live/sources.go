@@ -33,7 +33,7 @@ type sources struct {
 	pools      source[cluster.Pool]
 	configs    source[cluster.Config]
 	version    source[string]
-	topology   source[configv1.TopologyMode]
+	infra      source[configv1.Infrastructure]
 	etcdGuards source[cluster.Pod]
 	machines   source[machinev1beta1.Machine]
 	machineSet source[machinev1.ControlPlaneMachineSet]
@@ -46,7 +46,7 @@ func newSources(c *clients) sources {
 		pools:      newSource("machineconfigpools", c.mcfg.MachineConfigPools(), all, afresh(mco.ReadPool)),
 		configs:    newSource("machineconfigs", c.mcfg.MachineConfigs(), metav1.ListOptions{Limit: configPageSize}, readConfig),
 		version:    newSource("clusterversions", c.config.ClusterVersions(), named("version"), afresh(readVersion)),
-		topology:   newSource("infrastructures", c.config.Infrastructures(), named("cluster"), afresh(readTopology)),
+		infra:      newSource("infrastructures", c.config.Infrastructures(), named(controlplane.InfrastructureName), afresh(whole[configv1.Infrastructure])),
 		etcdGuards: newSource("pods", c.core.Pods(mco.EtcdNamespace), all, afresh(readEtcdGuard)),
 		machines: newSource("machines", c.machine.Machines(controlplane.Namespace),
 			metav1.ListOptions{LabelSelector: masterMachines}, afresh(whole[machinev1beta1.Machine])),
@@ -69,10 +69,6 @@ func readConfig(config *mcfgv1.MachineConfig, previous *cluster.Config) *cluster
 
 func readVersion(version *configv1.ClusterVersion) *string { return new(mco.ReadVersion(version)) }
 
-func readTopology(infrastructure *configv1.Infrastructure) *configv1.TopologyMode {
-	return new(infrastructure.Status.ControlPlaneTopology)
-}
-
 func readEtcdGuard(pod *corev1.Pod) *cluster.Pod {
 	if guard := mco.ReadPod(pod); mco.IsEtcdGuard(guard) {
 		return guard
@@ -80,7 +76,7 @@ func readEtcdGuard(pod *corev1.Pod) *cluster.Pod {
 	return nil
 }
 
-// whole keeps an object as it is: the few Machine API objects can only be projected together.
+// whole keeps an object as it is: Infrastructure and the few Machine API objects can only be projected together.
 func whole[T any](obj *T) *T { return obj }
 
 // part is what an optional source holds, or why it holds nothing.
@@ -109,31 +105,37 @@ func sorted[T any](items map[string]*T) []*T {
 // surroundings are the optional sources that say what kind of cluster this is and how its control plane is doing.
 type surroundings struct {
 	version      part[string]
-	topology     part[configv1.TopologyMode]
 	etcdGuards   part[cluster.Pod]
 	controlPlane controlPlane
 }
 
 func (p surroundings) addTo(s *cluster.Snapshot) {
 	s.Version = p.version.only()
-	s.Topology = p.topology.only()
+	s.Topology = p.controlPlane.topology
 	s.EtcdGuards = sorted(p.etcdGuards.items)
 	s.ControlPlane = p.controlPlane.value
 	noteGap(s, cluster.PartVersion, p.version.gap)
-	noteGap(s, cluster.PartTopology, p.topology.gap)
+	noteGap(s, cluster.PartTopology, p.controlPlane.topologyGap)
 	noteGap(s, cluster.PartEtcdGuards, p.etcdGuards.gap)
 	noteGap(s, cluster.PartMachineAPI, p.controlPlane.gap)
 }
 
-// controlPlane is the projection of the Machine API's two sources. It needs both.
+// controlPlane is the projection of Infrastructure and of the Machine API's two sources. Its value needs both of those.
 type controlPlane struct {
-	value *cluster.ControlPlane
-	gap   cluster.Gap
+	value       *cluster.ControlPlane
+	gap         cluster.Gap
+	topology    configv1.TopologyMode
+	topologyGap cluster.Gap
 }
 
-func readControlPlane(set part[machinev1.ControlPlaneMachineSet], machines part[machinev1beta1.Machine]) controlPlane {
-	if gap := cmp.Or(set.gap, machines.gap); gap != "" || len(set.items) == 0 {
-		return controlPlane{gap: gap}
+func readControlPlane(set part[machinev1.ControlPlaneMachineSet], machines part[machinev1beta1.Machine], infra part[configv1.Infrastructure]) controlPlane {
+	found := controlPlane{gap: cmp.Or(set.gap, machines.gap), topology: infra.only().Status.ControlPlaneTopology, topologyGap: infra.gap}
+	if found.gap == "" && len(set.items) > 0 {
+		found.value = controlplane.Read(new(set.only()), sorted(machines.items), infra.items[controlplane.InfrastructureName])
 	}
-	return controlPlane{value: controlplane.Read(new(set.only()), sorted(machines.items))}
+	return found
+}
+
+func (c controlPlane) pending() bool {
+	return c.gap == cluster.GapPending || c.topologyGap == cluster.GapPending
 }

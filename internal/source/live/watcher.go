@@ -35,7 +35,7 @@ type Watcher struct {
 	pools      *mirror[cluster.Pool]
 	configs    *mirror[cluster.Config]
 	version    *mirror[string]
-	topology   *mirror[configv1.TopologyMode]
+	infra      *mirror[configv1.Infrastructure]
 	etcdGuards *mirror[cluster.Pod]
 	machines   *mirror[machinev1beta1.Machine]
 	machineSet *mirror[machinev1.ControlPlaneMachineSet]
@@ -66,16 +66,16 @@ func NewWatcher(r *Reader, onChange func()) *Watcher {
 	w.pools = required(r.sources.pools, sameBut(func(p *cluster.Pool) *string { return &p.ResourceVersion }), w.changed)
 	w.configs = required(r.sources.configs, sameBut(func(c *cluster.Config) *string { return &c.ResourceVersion }), w.changed)
 	w.version = optional(r.sources.version, w.changed)
-	w.topology = optional(r.sources.topology, w.changed)
+	w.infra = optional(r.sources.infra, w.controlPlaneChanged)
 	w.etcdGuards = optional(r.sources.etcdGuards, w.changed)
-	w.machines = optional(r.sources.machines, w.machineAPIChanged)
-	w.machineSet = optional(r.sources.machineSet, w.machineAPIChanged)
+	w.machines = optional(r.sources.machines, w.controlPlaneChanged)
+	w.machineSet = optional(r.sources.machineSet, w.controlPlaneChanged)
 	w.drains = newDrainPoller(r, w.nodes, w.changed)
 	return w
 }
 
 func (w *Watcher) followers() []follower {
-	return []follower{w.nodes, w.pools, w.configs, w.version, w.topology, w.etcdGuards, w.machines, w.machineSet, w.drains}
+	return []follower{w.nodes, w.pools, w.configs, w.version, w.infra, w.etcdGuards, w.machines, w.machineSet, w.drains}
 }
 
 // Start watches until the context ends, logging to the context's logger. Call it once.
@@ -143,7 +143,6 @@ func (w *Watcher) Snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 	}
 	surroundings{
 		version:      w.version.view(),
-		topology:     w.topology.view(),
 		etcdGuards:   w.etcdGuards.view(),
 		controlPlane: w.currentControlPlane(),
 	}.addTo(s)
@@ -167,7 +166,7 @@ func (w *Watcher) allListed() bool {
 			return false
 		}
 	}
-	return w.currentControlPlane().gap != cluster.GapPending
+	return !w.currentControlPlane().pending()
 }
 
 func (w *Watcher) nodesChanged() {
@@ -175,11 +174,11 @@ func (w *Watcher) nodesChanged() {
 	w.changed()
 }
 
-// machineAPIChanged passes on only those changes to the full objects that show in their projection.
-func (w *Watcher) machineAPIChanged() {
+// controlPlaneChanged passes on only those changes to the full objects that show in their projection.
+func (w *Watcher) controlPlaneChanged() {
 	w.mu.Lock()
 	previous := w.controlPlane
-	w.controlPlane = readControlPlane(w.machineSet.view(), w.machines.view())
+	w.controlPlane = readControlPlane(w.machineSet.view(), w.machines.view(), w.infra.view())
 	matters := !reflect.DeepEqual(previous, w.controlPlane)
 	w.mu.Unlock()
 	if matters || !w.Synced() {
