@@ -39,6 +39,8 @@ const (
 	CauseBootstrapMismatch Cause = "BootstrapMismatch"
 	// CausePoolOverlap means that a node matches pools that the MCO cannot choose between.
 	CausePoolOverlap Cause = "PoolOverlap"
+	// CauseUpdateLeftovers means that a node is Done, and may still hold parts of an update that stopped midway.
+	CauseUpdateLeftovers Cause = "UpdateLeftovers"
 	// CauseStalled means that an update makes no progress, although nothing reports an error.
 	CauseStalled Cause = "Stalled"
 	// CauseRecovering means that the cause is gone and the MCO can finish alone.
@@ -149,8 +151,8 @@ type Step struct {
 	// +optional
 	Config string `json:"config,omitempty"`
 
-	// abandonedConfig is the config that a forced update is to get the node away from.
-	// The agent does not force a node whose disk holds another.
+	// abandonedConfig is the config that the step is to get the node away from. The agent does not force a node
+	// whose disk holds another. For a retarget or a restore, it is one whose update may have stopped midway.
 	// +optional
 	AbandonedConfig string `json:"abandonedConfig,omitempty"`
 

@@ -16,6 +16,10 @@ const (
 	// RenderRequestAnnotation is changed on a MachineConfigPool to make the MCO render it again.
 	RenderRequestAnnotation = "mcremediation.io/render-request"
 
+	// AbandonedConfigsAnnotation lists, on a Node and with commas between them, the rendered configs whose update
+	// may have stopped midway there. It goes when RestoreFiles has undone what they left.
+	AbandonedConfigsAnnotation = "mcremediation.io/abandoned-configs"
+
 	// HoldAnnotation marks a ControlPlaneMachineSet that was held, synced or released again.
 	// It holds, as JSON, which of those it was, and all that an undo needs.
 	HoldAnnotation = "mcremediation.io/hold"

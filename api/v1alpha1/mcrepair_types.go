@@ -98,6 +98,15 @@ type StepStatus struct {
 	// startedAt is when the operator recorded its intent, which it does before it writes.
 	StartedAt metav1.Time `json:"startedAt"`
 
+	// reportsAwaited is how many times the node's daemon has yet to report its error anew before the write is made.
+	// That shows that it is no longer at work on an earlier desiredConfig.
+	// +optional
+	ReportsAwaited int32 `json:"reportsAwaited,omitempty"`
+
+	// asked is true once the daemon has been asked for the next of those reports.
+	// +optional
+	Asked bool `json:"asked,omitempty"`
+
 	// appliedAt is when the write was known to be made. It is not made again after that.
 	// +optional
 	AppliedAt *metav1.Time `json:"appliedAt,omitempty"`

@@ -73,6 +73,7 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
 	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (every task that changes the host)")
 	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply)")
+	flags.Var(&opts.Abandoned, "abandoned", "the encoded `list` of what an abandoned config had (restore-files, check-files)")
 	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 

@@ -27,7 +27,7 @@ spec:
   - message: the agent's container runs the agent, and nothing else
     expression: >-
       variables.container.command == ['/node-agent'] && variables.container.args[0] in ['restore-files', 'check-files', 'force-reapply', 'withdraw-force'] &&
-      variables.container.args.all(a, a.matches('^(restore-files|force-reapply|withdraw-force|check-files|--root=/host|--termination-log=/dev/termination-log|--(boot-id|timeout|step-id|config)=[A-Za-z0-9._-]+)$')) &&
+      variables.container.args.all(a, a.matches('^(restore-files|force-reapply|withdraw-force|check-files|--root=/host|--termination-log=/dev/termination-log|--(boot-id|timeout|step-id|config|abandoned)=[A-Za-z0-9._-]+)$')) &&
       variables.container.terminationMessagePath == '/dev/termination-log' &&
       !has(variables.container.env) && !has(variables.container.envFrom) && !has(variables.container.lifecycle) &&
       !has(variables.container.livenessProbe) && !has(variables.container.readinessProbe) && !has(variables.container.startupProbe)

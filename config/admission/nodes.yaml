@@ -1,4 +1,4 @@
-# RetargetNode sets one annotation.
+# RetargetNode sets desiredConfig. It and the agent's steps keep our mark, and append a note to the daemon's reason.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -20,11 +20,18 @@ spec:
   - name: new
     expression: >-
       object.metadata.?annotations.orValue({})
-  validations:
-  - message: the operator may change nothing of a node but its desiredConfig
+  - name: free
     expression: >-
-      variables.new.all(k, k == 'machineconfiguration.openshift.io/desiredConfig' || k in variables.old && variables.old[k] == variables.new[k]) &&
-      variables.old.all(k, k == 'machineconfiguration.openshift.io/desiredConfig' || k in variables.new) &&
+      ['machineconfiguration.openshift.io/desiredConfig', 'mcremediation.io/abandoned-configs']
+  - name: notes
+    expression: >-
+      [' [mcremediation: waiting for the next report]', ' [mcremediation: repaired since this report]']
+  validations:
+  - message: the operator may change nothing of a node but its desiredConfig, its own mark, and a note after the reason
+    expression: >-
+      variables.new.all(k, k in variables.free || k in variables.old && variables.old[k] == variables.new[k] ||
+      k == 'machineconfiguration.openshift.io/reason' && variables.notes.exists(note, variables.new[k] == variables.old[?k].orValue('') + note)) &&
+      variables.old.all(k, k in variables.free || k in variables.new) &&
       object.?spec == oldObject.?spec && object.metadata.?labels == oldObject.metadata.?labels &&
       object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
       object.metadata.?finalizers == oldObject.metadata.?finalizers

@@ -30,11 +30,16 @@ type Definition struct {
 	AsFollowUp string
 	// ByHand gives the shell commands that do the same. Nothing in them may come from a node's reason.
 	ByHand func(v1alpha1.Step) []string
+	// ByHandTakesRest is true if those commands also take the steps that come after this one.
+	ByHandTakesRest bool
 
 	// Cost says what a step would disrupt. If left out, the step is disruptive.
 	Cost func(*cluster.Snapshot, v1alpha1.Step) Cost
 	// Before says why a step on a node must not be planned. If left out, all that would forbid a reboot applies.
 	Before func(Scene) string
+	// RacesOldTarget reports whether a step must wait for the daemon to show that it has read its desiredConfig.
+	// A try that has begun goes on with the one that it read, for however long it takes.
+	RacesOldTarget func(*cluster.Snapshot, v1alpha1.Step) bool
 	// During says why a step that is under way on a node must be withdrawn, beyond what the policy asks.
 	During func(*cluster.Node) string
 	// ShowsAtOnce reports whether the daemon would show its reaction to a finished step at its next try.
@@ -81,6 +86,9 @@ func (d Definition) withDefaults() Definition {
 	}
 	if d.Before == nil {
 		d.Before = Scene.againstReapplying
+	}
+	if d.RacesOldTarget == nil {
+		d.RacesOldTarget = func(s *cluster.Snapshot, step v1alpha1.Step) bool { return d.Task != "" && mayHoldOldTarget(s, step) }
 	}
 	if d.During == nil {
 		d.During = func(*cluster.Node) string { return "" }

@@ -18,14 +18,20 @@ var forceReapply = Definition{
 	Describe: func(step v1alpha1.Step) string {
 		return fmt.Sprintf("Force the MCO to apply %s, without validating the disk first.", step.Config)
 	},
+	AsFollowUp: "If the node then fails to validate the config that it has left, force the update, which drains and reboots it.",
 	ByHand: func(step v1alpha1.Step) []string {
-		return []string{fmt.Sprintf("oc debug %s -- chroot /host touch %s  # drains and reboots the node", nodeArgument(step), mco.ForceFile)}
+		return []string{
+			awaitReports(step),
+			fmt.Sprintf("oc debug %s -- chroot /host touch %s  # drains and reboots the node", nodeArgument(step), mco.ForceFile),
+		}
 	},
 
 	Cost: onNode(func(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
 		return Cost{Text: text.Sentences("This "+reboots(s, node)+".", releaseChange(s.Configs[node.CurrentConfig], s.Configs[step.Config]))}
 	}),
 	Before: func(s Scene) string { return cmp.Or(s.againstReapplying(), ignoresForcefile(s.Node)) },
+	// A try with an old target would take the forcefile, and apply that.
+	RacesOldTarget: mayHoldOldTarget,
 	During: func(node *cluster.Node) string {
 		if mco.WouldSkipDrain(node, node.DesiredConfig) {
 			return "The node has been uncordoned, and would be rebooted without a drain."

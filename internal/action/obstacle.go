@@ -16,6 +16,8 @@ type Scene struct {
 	Readable, Faulty bool
 	// Refused reports whether the node's daemon would not accept the target. It compares two configs, so it is asked late.
 	Refused func() bool
+	// Retargeted is true for a step that comes after one which changes the node's desiredConfig.
+	Retargeted bool
 }
 
 // Obstacle says, as a clause, why the steps must not be taken on the scene's node. It is empty if they may.
@@ -24,8 +26,19 @@ func Obstacle(steps []v1alpha1.Step, s Scene) string {
 		if why := Of(step.Action).Before(s); why != "" {
 			return why
 		}
+		s.Retargeted = s.Retargeted || step.Action == v1alpha1.ActionRetargetNode
 	}
 	return ""
+}
+
+// mayHoldOldTarget is false only where the daemon could have read no other config than the step's.
+func mayHoldOldTarget(s *cluster.Snapshot, step v1alpha1.Step) bool {
+	for name := range s.Configs {
+		if name != step.Config && mco.RenderedFor(mco.PoolOfRender(step.Config), name) {
+			return true
+		}
+	}
+	return step.AbandonedConfig != ""
 }
 
 const faultyTarget = "the node would move to the pool's target, which has a fault of its own"

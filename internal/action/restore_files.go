@@ -14,17 +14,50 @@ var restoreFiles = Definition{
 	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.RestoreFiles },
 
 	Describe: func(step v1alpha1.Step) string {
+		if step.AbandonedConfig != "" {
+			return fmt.Sprintf("Remove from %s what only %s had, and restore the files and enable the units of %s, keeping a copy of each.",
+				step.Node, step.AbandonedConfig, step.Config)
+		}
 		return fmt.Sprintf("Restore the drifted files of %s from %s, keeping a copy of each.", step.Node, step.Config)
 	},
-	AsFollowUp: "If managed files then differ from the config, restore them too, keeping a copy of each.",
-	ByHand:     func(step v1alpha1.Step) []string { return []string{"oc mcr repair " + nodeArgument(step)} },
+	AsFollowUp: "If managed files then differ from the config, or an update has stopped midway, restore the files and remove what it left, keeping a copy of each.",
+	ByHand: func(step v1alpha1.Step) []string {
+		command := "oc mcr repair " + nodeArgument(step)
+		if step.AbandonedConfig != "" {
+			command += "  # enables the node's units again: do not reboot it before this has succeeded"
+		}
+		return []string{command}
+	},
+	ByHandTakesRest: true,
 
-	Cost:        onNode(costOfRestoring),
-	Before:      func(s Scene) string { return cmp.Or(s.againstAnyStep(), s.againstMovingTo(s.Node.DesiredConfig)) },
+	Cost: onNode(func(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
+		// The step comes once the node has been taken off that config, so it lets no update through.
+		if node.Parked || node.DesiredConfig == step.AbandonedConfig {
+			return Cost{Harmless: true, Text: "No drain and no reboot."}
+		}
+		return costOfRestoring(s, step, node)
+	}),
+	Before: func(s Scene) string { return cmp.Or(s.againstAnyStep(), restoringLeadsTo(s)) },
+	// A try with the abandoned config would write it again.
+	RacesOldTarget: func(_ *cluster.Snapshot, step v1alpha1.Step) bool { return step.AbandonedConfig != "" },
+	During: func(node *cluster.Node) string {
+		if node.State == cluster.StateWorking {
+			return "The daemon has begun an update, and is about to write files itself."
+		}
+		return ""
+	},
 	ShowsAtOnce: needsNoOtherConfig,
 
 	Task:    agent.RestoreFiles,
 	Recheck: agent.CheckFiles,
+}
+
+// restoringLeadsTo says what is wrong with the update that the node goes on to, if it goes on to one.
+func restoringLeadsTo(s Scene) string {
+	if s.Retargeted || s.Node.Parked {
+		return ""
+	}
+	return s.againstMovingTo(s.Node.DesiredConfig)
 }
 
 // needsNoOtherConfig reports whether the node is Done as soon as its disk passes as the step's config.

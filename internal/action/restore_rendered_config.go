@@ -5,6 +5,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
@@ -28,6 +29,8 @@ var restoreRenderedConfig = Definition{
 	// The daemon can do nothing at all without its current config, wherever it is to go.
 	Before:      func(Scene) string { return "" },
 	ShowsAtOnce: needsNoOtherConfig,
+
+	RacesOldTarget: func(*cluster.Snapshot, v1alpha1.Step) bool { return false },
 
 	Task:         agent.ExportConfig,
 	MendsCluster: true,

@@ -16,10 +16,17 @@ var retargetNode = Definition{
 	Default: v1alpha1.PermissionAutomatic,
 
 	Describe: func(step v1alpha1.Step) string {
+		if mco.IsParkedName(step.Config) {
+			return fmt.Sprintf("Park %s: set its desiredConfig to %s, which does not exist, so that its daemon stops trying.", step.Node, step.Config)
+		}
 		return fmt.Sprintf("Set the desiredConfig of %s to %s.", step.Node, step.Config)
 	},
 	ByHand: func(step v1alpha1.Step) []string {
-		return []string{fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))}
+		command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
+		if step.AbandonedConfig != "" {
+			command += " " + text.ShellQuote(v1alpha1.AbandonedConfigsAnnotation+"="+step.AbandonedConfig)
+		}
+		return []string{command}
 	},
 
 	Cost: onNode(costOfRetargeting),
@@ -31,8 +38,13 @@ var retargetNode = Definition{
 
 // costOfRetargeting is disruptive even where no reboot is expected: the daemon decides that, from its disk.
 func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
-	if step.Config == node.CurrentConfig && !mco.ClusterRelease(s).Lacks(mco.SkipsNeedlessReboot) {
-		return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
+	switch {
+	case mco.IsParkedName(step.Config):
+		return Cost{Text: "Parking reboots nothing."}
+	case step.Config != node.CurrentConfig || mco.ClusterRelease(s).Lacks(mco.SkipsNeedlessReboot):
+		return costOfUpdate(s, node, step.Config)
+	case mco.MayHaveRebootedInto(s, node):
+		return Cost{Text: fmt.Sprintf("The node's error does not show whether it has already rebooted into %s. If it has, the way back %s.", node.DesiredConfig, reboots(s, node))}
 	}
-	return costOfUpdate(s, node, step.Config)
+	return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
 }

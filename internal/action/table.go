@@ -42,6 +42,9 @@ func Commands(steps []v1alpha1.Step) []string {
 	var commands []string
 	for _, step := range steps {
 		commands = append(commands, Of(step.Action).ByHand(step)...)
+		if Of(step.Action).ByHandTakesRest {
+			break
+		}
 	}
 	return commands
 }

@@ -102,6 +102,9 @@ func args(r Request) []string {
 	if r.Config != "" {
 		args = append(args, "--config="+r.Config)
 	}
+	if list := r.Abandoned.String(); list != "" {
+		args = append(args, "--abandoned="+list)
+	}
 	if r.Task.Needs().Secret {
 		args = append(args, "--secret="+r.Secret)
 	}

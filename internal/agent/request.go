@@ -31,6 +31,8 @@ type Request struct {
 	StepID string
 	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply.
 	Config string
+	// Abandoned is what RestoreFiles undoes and CheckFiles looks for, besides drift.
+	Abandoned Abandoned
 	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
 	Secret string
 	// Timeout bounds the task, from the moment that the agent starts.

@@ -19,6 +19,18 @@ const (
 	StateUnreconcilable State = "Unreconcilable"
 )
 
+// Note is something that we have appended to a node's reason. The daemon's next report wipes it out.
+type Note uint8
+
+// The notes.
+const (
+	NoNote Note = iota
+	// NoteAsked waits for that report.
+	NoteAsked
+	// NoteOutdated says that the reason is from before a step that is meant to cure it.
+	NoteOutdated
+)
+
 // Node is what matters of a Node. A kubelet's heartbeat changes nothing in it but ResourceVersion.
 type Node struct {
 	Name            string
@@ -40,6 +52,13 @@ type Node struct {
 	ImageMode bool
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
 	Topology configv1.TopologyMode
+
+	// Note is not part of Reason.
+	Note Note
+	// Parked is true if we have spoilt the name in desiredConfig, so that the daemon applies nothing. DesiredConfig is the name as it was.
+	Parked bool
+	// Abandoned are the configs whose update we have seen stop midway, and have not cleared up after.
+	Abandoned []string
 
 	// Reported is when the daemon last changed its annotations, and Assigned is no earlier than the last
 	// change of DesiredConfig. Each is zero if the object does not tell.

@@ -13,7 +13,8 @@ import (
 	"mcremediation.io/operator/internal/pick"
 )
 
-const applyAdvice = "Correct or remove the config. A node that has been drained then needs its desiredConfig set to the new target."
+const applyAdvice = "Correct or remove the config. A node that has been drained then needs its desiredConfig set to the new target, and its files restored. " +
+	"Do not reboot it meanwhile: the update may have left units disabled."
 
 // applyFault returns the finding for a node that could not write or reload something, if the target has what it failed on.
 func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {

@@ -16,8 +16,14 @@ import (
 func Diagnose(s *cluster.Snapshot) Report {
 	v := newView(s)
 	findings := append([]Finding{}, v.controlPlaneFindings()...)
+	marks := map[string][]string{}
 	for _, p := range v.pools {
 		findings = append(findings, p.findings()...)
+		for _, n := range p.Members {
+			if mark := p.mark(n); !slices.Equal(mark, n.Abandoned) {
+				marks[n.Name] = mark
+			}
+		}
 	}
 	for _, n := range s.Nodes {
 		if v.members.PoolOf(n.Name) != nil {
@@ -28,7 +34,7 @@ func Diagnose(s *cluster.Snapshot) Report {
 		}
 	}
 	slices.SortFunc(findings, func(a, b Finding) int { return fault.WorstFirst(a.Finding, b.Finding) })
-	return Report{Findings: findings, Unjudged: sets.List(v.unjudged), Members: v.members}
+	return Report{Findings: findings, Unjudged: sets.List(v.unjudged), Marks: marks, Members: v.members}
 }
 
 // findings returns the finding on the pool, if there is one, and those on its nodes.

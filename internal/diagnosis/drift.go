@@ -91,7 +91,7 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	case p.Release.Lacks(mco.NamesMismatchedFile), r.Path == "" && !p.Release.Known():
 		return f.withhold("releases before 4.6 are not supported")
 	}
-	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk}}
+	f.Steps = []v1alpha1.Step{p.restore(n, onDisk)}
 	f.Escalation = p.force(n)
 	return f
 }

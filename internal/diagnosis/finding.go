@@ -33,6 +33,8 @@ type Report struct {
 	Findings []Finding
 	// Unjudged says what could not be judged, because data was absent or redacted.
 	Unjudged []string
+	// Marks has the list of abandoned configs that a node should carry, for each node that carries another.
+	Marks map[string][]string
 	// Members is the pool membership that the findings rest on.
 	Members mco.Membership
 }

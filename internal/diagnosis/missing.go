@@ -55,6 +55,8 @@ func bootstrapMismatch() *Finding {
 // reportedMissing is for a node that wants its pool's target, has its current config, and says that some config is not found.
 func (p *pool) reportedMissing(n *cluster.Node, r mco.Reason) *Finding {
 	switch {
+	case mco.IsParkedName(r.Config):
+		return recovering("The node is no longer parked.")
 	case p.Configs[r.Config] != nil:
 		return recovering("The config that the node could not find exists again.")
 	case r.Config == p.Target.Name && p.Live && !p.renderDegraded():

@@ -39,6 +39,18 @@ func (p *pool) retargeted(n *cluster.Node, r mco.Reason) *Finding {
 	return recovering("The node has been given a config without the fault.")
 }
 
+// justRebooted reports whether a node has come back, moments ago, from a reboot in its update, with an error about
+// the config that it has left. The daemon has not had the time to replace that.
+func (p *pool) justRebooted(n *cluster.Node, r mco.Reason) bool {
+	aboutOldConfig := r.Kind == mco.ReasonApply || r.Kind.Validation() && p.validatedAgainst(n, r) == n.CurrentConfig
+	return aboutOldConfig && n.UpdatePending() && n.Cordoned && !n.Assigned.IsZero() && n.ReadySince.After(n.Assigned) && !p.older(n.ReadySince, mco.BootAllowance)
+}
+
+// outdatedError reports whether a failed node's reason is known to say nothing about its pool's target.
+func (p *pool) outdatedError(n *cluster.Node) bool {
+	return n.Parked || n.Note == cluster.NoteOutdated || n.DesiredConfig == p.Target.Name && p.justRebooted(n, p.reason(n.Reason))
+}
+
 // mayHaveTurnedBack reports whether there is a config that a node with no update pending could have failed on.
 // If there is none, its error may well be current.
 func (p *pool) mayHaveTurnedBack(n *cluster.Node) bool {

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 )
 
@@ -11,10 +12,12 @@ var (
 		nodeObjectMissing,
 		poolHasNoTarget,
 		currentConfigMissing,
+		parkedByUs,
 		byReportedState,
 	}
 	// errorRules are for a node that is Degraded or Unreconcilable. The last one always fits.
 	errorRules = chain{
+		repairedSinceItsError,
 		drainTimedOut,
 		bootstrapDiffers,
 		updatingPastItsError,
@@ -31,6 +34,7 @@ var (
 		notReadyInUpdate,
 		drainHeldByBudget,
 		noProgress,
+		doneWithLeftovers,
 	}
 )
 
@@ -51,11 +55,28 @@ func poolHasNoTarget(in input) *Finding {
 
 func currentConfigMissing(in input) *Finding { return in.pool.missingConfig(in.node) }
 
+func parkedByUs(in input) *Finding {
+	if !in.node.Parked || in.pool.Target.Name == "" {
+		return nil
+	}
+	return in.pool.parked(in.node)
+}
+
 func byReportedState(in input) *Finding {
 	if in.node.Failed() {
 		return errorRules.evaluate(in)
 	}
 	return silentRules.evaluate(in)
+}
+
+func repairedSinceItsError(in input) *Finding {
+	if in.node.Note != cluster.NoteOutdated {
+		return nil
+	}
+	if f := in.pool.slowDrain(in.node); f != nil && in.node.DrainOutstanding() {
+		return f
+	}
+	return recovering("The node has been repaired since its daemon last reported.")
 }
 
 func drainTimedOut(in input) *Finding {
@@ -74,7 +95,7 @@ func bootstrapDiffers(in input) *Finding {
 
 // updatingPastItsError precedes the rules that believe the reason, which the daemon keeps until it is Done.
 func updatingPastItsError(in input) *Finding {
-	underWay := in.node.Rebooting || in.node.DrainOutstanding()
+	underWay := in.node.Rebooting || in.node.DrainOutstanding() || in.pool.justRebooted(in.node, in.reason)
 	if in.reason.Kind == mco.ReasonUnknown || !underWay || in.node.DesiredConfig != in.pool.Target.Name {
 		return nil
 	}
@@ -155,3 +176,5 @@ func noProgress(in input) *Finding {
 	return found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", in.node.DesiredConfig, progressLimitText).
 		advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
 }
+
+func doneWithLeftovers(in input) *Finding { return in.pool.leftovers(in.node) }

@@ -31,7 +31,7 @@ func (p *pool) quarantine(f *Finding) *Finding {
 	case !p.Complete():
 		return f.withhold("some of the pool's MachineConfigs are missing")
 	case culprit == nil && slices.Contains(p.Absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
-		return p.awaitingRender()
+		return p.awaitingRender(mended)
 	case culprit == nil:
 		return f.withhold("%s has been deleted", f.Culprits[0])
 	case !slices.Contains(p.Sources, culprit):
@@ -64,6 +64,9 @@ func (p *pool) quarantineObstacle(culprit *cluster.Config, pools []*pool, taken 
 			return fmt.Sprintf("%s was part of the last complete rollout of pool %s, so removing it would take away more than the fault", culprit.Name, other.Name)
 		case culprit.FIPS && other.RunsFIPS() != cluster.Off && !other.without(culprit).FIPS:
 			return fmt.Sprintf("pool %s would lose FIPS without %s", other.Name, culprit.Name)
+		}
+		if n := other.wouldRebootHalfWritten(other.without(culprit)); n != nil {
+			return fmt.Sprintf("the MCO would at once reboot %s into another config, while its stopped update may have left units disabled. Pause pool %s first", n.Name, other.Name)
 		}
 	}
 	kept := maps.Clone(culprit.Labels)

@@ -27,7 +27,7 @@ func (p *pool) renderFault() *Finding {
 	switch {
 	case f != nil:
 	case p.renderErrorIsOutdated(r):
-		f = p.awaitingRender()
+		f = p.awaitingRender(mended)
 	case strings.Contains(condition.Message, "no MachineConfigs found"):
 		f = byReason(r, condition.Message).blame(p.Departed()...).advise("Correct the pool's machineConfigSelector, or label its MachineConfigs.")
 	case r.Kind == mco.ReasonFIPS:
@@ -82,13 +82,29 @@ func (p *pool) renderErrorIsOutdated(r mco.Reason) bool {
 	return r.Kind == mco.ReasonFIPS || r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonUnsupported && sameSources && !p.TargetConfig.Redacted
 }
 
-// awaitingRender is for a pool whose sources have been mended. The MCO retries about once a minute.
-func (p *pool) awaitingRender() *Finding {
+// renderPending reports whether the target has something that has since been deleted, or edited out of its source.
+// Either makes the MCO render again within seconds.
+func (p *pool) renderPending() bool {
+	if !p.Live || p.renderDegraded() || !readable(p.TargetConfig) || p.Unread[cluster.PartConfigs] != "" {
+		return false
+	}
+	sources := mco.Merge(p.Blamable(), p.Release)
+	return len(p.Absent) > 0 ||
+		slices.ContainsFunc(p.TargetConfig.Entries, func(e cluster.Entry) bool {
+			return e.Kind != cluster.KindCredential && e.Kind != cluster.KindUser && !sources.Declares(e)
+		}) ||
+		slices.ContainsFunc(p.TargetConfig.Extensions, func(name string) bool { return !slices.Contains(sources.Extensions, name) })
+}
+
+const mended = "The pool's MachineConfigs no longer have the fault. The MCO has yet to render them."
+
+// awaitingRender is for a pool whose sources have changed for the better. After an error the MCO retries about once a minute.
+func (p *pool) awaitingRender(summary string) *Finding {
 	if p.older(p.AwaitingRender[p.Name], progressLimit) {
-		return found(v1alpha1.CauseStalled, "The pool's MachineConfigs show no fault, but the MCO has not rendered them for over %s.", progressLimitText).
+		return found(v1alpha1.CauseStalled, "The pool's MachineConfigs have changed, but the MCO has not rendered them for over %s.", progressLimitText).
 			advise("Read the log of the machine-config-controller.")
 	}
-	return found(v1alpha1.CauseRecovering, "The pool's MachineConfigs no longer have the fault. The MCO has yet to render them.")
+	return found(v1alpha1.CauseRecovering, "%s", summary)
 }
 
 // lingeringRenderError is nil while the error may be one that every upgrade passes through.

@@ -30,9 +30,15 @@ func (p *pool) staleDesired(n *cluster.Node, r mco.Reason) *Finding {
 
 func (p *pool) staleTarget(n *cluster.Node) *Finding {
 	f := found(v1alpha1.CauseStaleTarget, "The node failed on %s and still wants it, but its pool has moved to %s.", n.DesiredConfig, p.Target.Name).
-		advise("Set its desiredConfig to the pool's target. The MCO does not do that for a cordoned node. Do not uncordon it.")
+		advise("It needs its desiredConfig set to the pool's target. The MCO does not do that for a cordoned node. Do not uncordon it.")
 	f.Steps = p.retarget(n)
-	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
+	if mco.MayHaveRebootedInto(p.Snapshot, n) && !p.Release.Lacks(mco.ForcefileUpdates) {
+		f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionForceReapply, Node: n.Name}}
+	}
+	f.FollowUps = append(f.FollowUps, v1alpha1.Step{Action: v1alpha1.ActionRestoreFiles, Node: n.Name})
+	if abandoned := p.abandonedBy(n); len(abandoned) > 0 {
+		return p.leaveHalfWritten(f, n, abandoned)
+	}
 	return f
 }
 
@@ -40,7 +46,7 @@ func (p *pool) staleTarget(n *cluster.Node) *Finding {
 // on the disk before it looks at desiredConfig, so only a forced update gets it away.
 func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 	f := found(v1alpha1.CauseStaleTarget, "The node still validates against %s, but its pool has moved to %s.", onDisk, p.Target.Name).
-		advise("Set its desiredConfig to the pool's target, and then force the update. That can delete a file which the target has, and which then needs restoring.")
+		advise("Set its desiredConfig to the pool's target, wait until its daemon has read that, and then force the update. That can delete a file which the target has, and which then needs restoring.")
 	f.Steps = p.force(n)
 	// The reason outlives the update that it calls for, so the agent checks it against the disk.
 	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config
@@ -53,7 +59,7 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 
 // retarget returns the step that points the node at its pool's target, unless it is there.
 func (p *pool) retarget(n *cluster.Node) []v1alpha1.Step {
-	if n.DesiredConfig == p.Target.Name {
+	if n.DesiredConfig == p.Target.Name && !n.Parked {
 		return nil
 	}
 	return []v1alpha1.Step{{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: p.Target.Name}}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
@@ -15,10 +16,14 @@ func (p *pool) targetFault() *Finding {
 	f := first(p.fipsInTarget(), p.unsupportedInTarget(), p.conflictInTarget(), p.extensionsInTarget(), p.modesInTarget())
 	tried := map[string]bool{}
 	for _, n := range p.Members {
-		if key := n.CurrentConfig + n.DesiredConfig + n.Reason; n.Failed() && !tried[key] {
+		if key := n.CurrentConfig + n.DesiredConfig + n.Reason; n.Failed() && !tried[key] && !p.outdatedError(n) {
 			fault := p.faultReportedBy(n)
 			f, tried[key] = first(f, fault), fault != nil
 		}
+	}
+	if f != nil && f.Cause != v1alpha1.CauseFIPSDropped && p.renderPending() {
+		// Whatever is still to blame will be so for the next target too. Until then, an innocent config may be the only suspect.
+		return p.awaitingRender("The pool's MachineConfigs have changed since its target was rendered. The MCO has yet to render them.")
 	}
 	if f != nil && p.TargetConfig != nil && p.Target.Name != p.Completed.Name {
 		f.began(p.Conditions[mco.ConditionUpdated].Since)
@@ -159,7 +164,7 @@ func (p *pool) movedOn(n *cluster.Node) bool {
 
 // hitByTarget reports whether a node's failure is down to a faulty target, as opposed to its own host.
 func (p *pool) hitByTarget(n *cluster.Node) bool {
-	if !n.Failed() {
+	if !n.Failed() || p.outdatedError(n) {
 		return false
 	}
 	switch r := p.reason(n.Reason); r.Kind {

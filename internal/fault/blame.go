@@ -26,9 +26,9 @@ func (p *Pool) Blamable() []*cluster.Config {
 	return configs
 }
 
-// Culprits names the suspects. Failing that, it names the new sources that have since been deleted.
+// Culprits names the suspects. Unless they are new and somebody's own, new sources that have since been deleted come first.
 func (p *Pool) Culprits(suspects []*cluster.Config) []string {
-	if len(suspects) > 0 && !slices.ContainsFunc(suspects, mco.FromRelease) {
+	if slices.ContainsFunc(suspects, p.IsNew) && !slices.ContainsFunc(suspects, mco.FromRelease) {
 		return cluster.ConfigNames(suspects)
 	}
 	if gone := pick.Where(p.Added(), func(name string) bool { return slices.Contains(p.Absent, name) }); len(gone) > 0 {

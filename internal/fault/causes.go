@@ -64,6 +64,7 @@ var causes = []Cause{
 	{v1alpha1.CauseKernelArgumentsMissing, ScopeNode, 140, AlertNodeStuck},
 	{v1alpha1.CauseBootstrapMismatch, ScopeNode, 150, AlertNodeStuck},
 	{v1alpha1.CausePoolOverlap, ScopeNode, 160, AlertNodeStuck},
+	{v1alpha1.CauseUpdateLeftovers, ScopeNode, 165, AlertNodeStuck},
 	{v1alpha1.CauseStalled, ScopeNodeOrPool, 170, AlertNodeStuck},
 	{v1alpha1.CauseRecovering, ScopeNodeOrPool, 190, NoAlert},
 	{v1alpha1.CauseUnknown, ScopeNodeOrPool, 180, AlertNodeStuck},

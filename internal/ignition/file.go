@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 
@@ -41,20 +40,20 @@ func Source(file ign3.File) ([]byte, error) {
 	return url.Data, nil
 }
 
-// Expand writes out what the source of a compressed file stands for, and gives up past limit bytes.
-func Expand(to io.Writer, file ign3.File, source []byte, limit int64) error {
+// Expand writes out what the source of a compressed file stands for, and returns its size. It gives up past limit bytes.
+func Expand(to io.Writer, file ign3.File, source []byte, limit int64) (int64, error) {
 	if ptr.Deref(file.Contents.Compression, "") != "gzip" {
-		return errors.New("its compression is not gzip")
+		return 0, errors.New("its compression is not gzip")
 	}
 	plain, err := gzip.NewReader(bytes.NewReader(source))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	size, err := io.Copy(to, io.LimitReader(plain, limit+1))
 	if size > limit {
-		return fmt.Errorf("%w: to more than %d MiB", ErrTooLarge, limit>>20)
+		return size, ErrTooLarge
 	}
-	return err
+	return size, err
 }
 
 // ButaneFile returns the path of the first file whose contents were never translated from Butane, or "".

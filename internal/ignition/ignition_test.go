@@ -59,7 +59,7 @@ func TestErrorsQuoteNoContents(t *testing.T) {
 	}
 	g.Expect(ignition.Source(file("data:"+secret+"%", ""))).Error().To(discreet)
 	for _, compression := range []string{"gzip", secret} {
-		g.Expect(ignition.Expand(io.Discard, file("", compression), []byte(secret+secret), 100)).To(discreet)
+		g.Expect(ignition.Expand(io.Discard, file("", compression), []byte(secret+secret), 100)).Error().To(discreet)
 	}
 }
 
@@ -78,9 +78,10 @@ func TestExpandStopsPastItsLimit(t *testing.T) {
 	g.Expect(ignition.Source(f)).To(Equal(packed.Bytes()))
 
 	const size = int64(len(secret))
-	g.Expect(ignition.Expand(&expanded, f, packed.Bytes(), size)).To(Succeed())
+	g.Expect(ignition.Expand(&expanded, f, packed.Bytes(), size)).To(Equal(size))
 	g.Expect(expanded.String()).To(Equal(secret))
-	g.Expect(ignition.Expand(io.Discard, f, packed.Bytes(), size-1)).To(MatchError(ignition.ErrTooLarge))
+	_, err := ignition.Expand(io.Discard, f, packed.Bytes(), size-1)
+	g.Expect(err).To(MatchError(ignition.ErrTooLarge))
 }
 
 func TestHasBadMode(t *testing.T) {

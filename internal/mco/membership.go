@@ -69,7 +69,7 @@ func choosePool(node *cluster.Node, pools []*cluster.Pool, masterWins bool) (cho
 // poolInDump corrects the pool that a node's labels match, since a dump can lack labels, selectors and whole pools.
 // Masters and the nodes of custom pools match the worker pool too, and must not be sent to its target.
 func poolInDump(s *cluster.Snapshot, node *cluster.Node, matched *cluster.Pool) *cluster.Pool {
-	own := poolOfRender(node.DesiredConfig)
+	own := PoolOfRender(node.DesiredConfig)
 	switch {
 	case node.ReportedBy != "":
 		return s.Pools[node.ReportedBy]

@@ -20,6 +20,9 @@ const (
 	maxName = 270
 )
 
+// BootAllowance is how long a daemon has after a reboot to replace its old reason.
+const BootAllowance = time.Minute
+
 // ReadNode projects a Node.
 func ReadNode(node *corev1.Node) *cluster.Node {
 	annotation := func(key string) string { return shared(Sanitize(node.Annotations[key], maxName)) }
@@ -45,6 +48,8 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		CordonedSince:    cordonedSince(node),
 		BootID:           node.Status.NodeInfo.BootID,
 	}
+	n.Note, n.Abandoned = NoteIn(node.Annotations[ReasonAnnotation]), readAbandoned(node.Annotations[v1alpha1.AbandonedConfigsAnnotation])
+	n.DesiredConfig, n.Parked = strings.CutSuffix(n.DesiredConfig, parkedSuffix)
 	for _, c := range node.Status.Conditions {
 		switch c.Type {
 		case corev1.NodeReady:

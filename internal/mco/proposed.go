@@ -35,6 +35,7 @@ func ReadProposedConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 
 // unwritableFile describes the first file whose contents the daemon could not get, or returns "".
 func unwritableFile(section ign3.Config, raw []byte) string {
+	room := int64(maxExpandedSize)
 	for _, file := range section.Storage.Files {
 		if ptr.Deref(file.Contents.Source, "") == "" {
 			continue
@@ -43,7 +44,7 @@ func unwritableFile(section ign3.Config, raw []byte) string {
 		if err != nil {
 			return "the source of " + file.Path + " is not a data URL, and the MCO fetches nothing"
 		}
-		if ignition.Compressed(file) && !expands(file, source) {
+		if ignition.Compressed(file) && !expands(file, source, &room) {
 			return "the source of " + file.Path + " is not the gzip that its compression says"
 		}
 	}
@@ -53,9 +54,11 @@ func unwritableFile(section ign3.Config, raw []byte) string {
 	return ""
 }
 
-func expands(file ign3.File, source []byte) bool {
-	// An object of a megabyte or two holds no real file beyond this.
-	const maxSize = 256 << 20
-	err := ignition.Expand(io.Discard, file, source, maxSize)
+// maxExpandedSize bounds the work for one config. An object of a megabyte or two holds no real files beyond this.
+const maxExpandedSize = 256 << 20
+
+func expands(file ign3.File, source []byte, room *int64) bool {
+	size, err := ignition.Expand(io.Discard, file, source, *room)
+	*room = max(*room-size, 0)
 	return err == nil || errors.Is(err, ignition.ErrTooLarge)
 }

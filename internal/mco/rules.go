@@ -135,10 +135,10 @@ func NamedLikeRelease(name string) bool { return releaseName.MatchString(name) }
 var releaseName = regexp.MustCompile(`^(00-(master|worker|arbiter)|01-[\w-]+-(kubelet|container-runtime)|9[789]-.+-generated-.+)$`)
 
 // RenderedFor reports whether a name is that of one of the pool's rendered configs.
-func RenderedFor(pool, config string) bool { return pool != "" && poolOfRender(config) == pool }
+func RenderedFor(pool, config string) bool { return pool != "" && PoolOfRender(config) == pool }
 
-// poolOfRender is empty for a name that is not that of a rendered config.
-func poolOfRender(config string) string {
+// PoolOfRender is empty for a name that is not that of a rendered config.
+func PoolOfRender(config string) string {
 	rest, rendered := strings.CutPrefix(config, renderedPrefix)
 	if !rendered {
 		return ""

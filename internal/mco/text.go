@@ -47,7 +47,7 @@ func isBlank(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
 
 // readMessage sanitizes one of the MCO's errors, and cuts it where it starts to quote a config.
 func readMessage(message string) string {
-	message = Sanitize(message, maxMessage)
+	message = Sanitize(withoutNotes(message), maxMessage)
 	// This wrapper reads like the start of a diff, and is not.
 	message = strings.Replace(message, "could not calculate config diff: ", "", 1)
 	at := contentStart.FindStringIndex(message)

@@ -58,11 +58,12 @@ var DefaultTimeouts = Timeouts{
 
 // Engine moves repairs on. It keeps no state of its own, so it can be stopped anywhere.
 type Engine struct {
-	Store    Store
-	Actions  execute.Set
-	Agents   execute.Agents
-	Keeper   lease.Keeper
-	Timeouts Timeouts
+	Store     Store
+	Actions   execute.Set
+	Agents    execute.Agents
+	Annotator execute.Nodes
+	Keeper    lease.Keeper
+	Timeouts  Timeouts
 	// Changed is told of each saved change of status. It may be called concurrently.
 	Changed func(before, after *v1alpha1.MCRepair)
 	// Scope, if set, limits the subjects that get a repair.
@@ -114,6 +115,7 @@ func (e *Engine) Pass(ctx context.Context, w *World) (Outcome, error) {
 	}
 	p.openNew(open)
 	p.flush(ctx)
+	p.keepMarks(ctx)
 	p.note(p.undo(ctx))
 	p.note(p.sweep(ctx))
 	p.keepRecords(p.prune())

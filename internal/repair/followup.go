@@ -11,8 +11,8 @@ import (
 	"mcremediation.io/operator/internal/text"
 )
 
-// maxFollowUps allows for one before a reboot and one after.
-const maxFollowUps = 2
+// maxFollowUps allows for one before a reboot, one after it, and one once the node is Done.
+const maxFollowUps = 3
 
 // needsFollowUp reports whether the node's finding now asks for just what the plan said might follow.
 func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
@@ -20,9 +20,9 @@ func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
 		return false
 	}
 	next := f.Steps[0]
-	// Within the boot in which an agent has acted, the node's reason may be from before that.
-	return policy.IsFollowUp(r.Status.Plan, next) &&
-		!slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.BootID != "" && step.BootID == next.BootID })
+	// Within the boot in which an agent has acted, the node's reason may be from before that. Leftovers rest on no reason.
+	acted := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.BootID != "" && step.BootID == next.BootID })
+	return policy.IsFollowUp(r.Status.Plan, next) && (!acted || f.Cause == v1alpha1.CauseUpdateLeftovers)
 }
 
 // followUp takes a follow-up. If that needs an approval which the plan does not have, it asks then.

@@ -70,7 +70,7 @@ func newHarness(t *testing.T) *harness {
 	h.client = fake.NewClientBuilder().WithInterceptorFuncs(interceptor.Funcs{Create: h.create}).Build()
 	agents := execute.Agents{Client: h.client, Namespace: "agents", Image: "agent"}
 	h.engine = &repair.Engine{
-		Store: h, Actions: execute.NewSet(h.client, agents), Agents: agents, Timeouts: repair.DefaultTimeouts,
+		Store: h, Actions: execute.NewSet(h.client, agents), Agents: agents, Annotator: execute.Nodes{Client: h.client}, Timeouts: repair.DefaultTimeouts,
 		Keeper: lease.Keeper{Client: h.client, Holder: lease.OperatorHolder}, Changed: func(_, _ *v1alpha1.MCRepair) {},
 	}
 	return h

@@ -41,7 +41,7 @@ func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error
 		// The sweep then stops the agent, and sees to it that no forcefile is left.
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, fmt.Sprintf("Stopped during %s. %s", step.Action, objection))
 	}
-	if p.past(step.StartedAt.Time, p.Timeouts.Step) {
+	if p.past(step.AppliedAt.Time, p.Timeouts.Step) {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, fmt.Sprintf("%s did not finish in time. %s", step.Action, progress.Message))
 	}
 	step.Message = progress.Message
@@ -50,6 +50,14 @@ func (p *pass) checkStep(ctx context.Context, i int, r *v1alpha1.MCRepair) error
 
 func (p *pass) finishStep(ctx context.Context, i int, r *v1alpha1.MCRepair, progress execute.Progress) error {
 	step := currentStep(r)
+	if concluder, concludes := p.Actions[step.Action].(execute.Concluder); concludes {
+		if !p.fresh() {
+			return nil
+		}
+		if err := concluder.Conclude(ctx, p.request(r, len(r.Status.Steps)-1), progress); err != nil {
+			return p.stepError(ctx, i, r, err)
+		}
+	}
 	if step.Message, step.FinishedAt = progress.Message, p.now(); !progress.Unseen {
 		step.Result = v1alpha1.StepSucceeded
 	}

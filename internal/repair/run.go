@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,13 +80,16 @@ func (p *pass) report(ctx context.Context, i int, r *v1alpha1.MCRepair, phase v1
 
 // beginStep saves the intent, and only then writes. The step has just been allowed in a fresh World.
 func (p *pass) beginStep(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1alpha1.Step) error {
-	r.Status.Steps = append(r.Status.Steps, v1alpha1.StepStatus{Step: step, StartedAt: *p.now()})
+	r.Status.Steps = append(r.Status.Steps, v1alpha1.StepStatus{Step: step, StartedAt: *p.now(), ReportsAwaited: p.reportsBefore(step)})
 	return p.applyStep(ctx, i, r, false)
 }
 
 // applyStep makes the writes of the current step. begun says that the first of them has been made.
 func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun bool) error {
 	step, request := currentStep(r), p.request(r, len(r.Status.Steps)-1)
+	if countReport(step, p.Nodes[step.Node]); step.ReportsAwaited > 0 {
+		return p.askForReport(ctx, i, r)
+	}
 	p.judge.NoteForce(r)
 	if err := p.report(ctx, i, r, v1alpha1.PhaseRunning, v1alpha1.ReasonStepRunning, "Taking the step "+string(step.Action)+"."); err != nil {
 		return err
@@ -142,7 +146,7 @@ func (p *pass) stepError(ctx context.Context, i int, r *v1alpha1.MCRepair, err e
 	if failure := execute.AsFailure(err); failure != nil {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, failure.Reason, mco.Sanitize(failure.Message, maxErrorText))
 	}
-	if p.past(currentStep(r).StartedAt.Time, p.Timeouts.Step) {
+	if step := currentStep(r); p.past(cmp.Or(step.AppliedAt, &step.StartedAt).Time, p.Timeouts.Step) {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, "The step kept failing: "+mco.Sanitize(err.Error(), maxErrorText))
 	}
 	return err
@@ -188,7 +192,7 @@ func (p *pass) mayTake(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1
 	case stops(d) || d.Phase == v1alpha1.PhaseAwaitingApproval:
 		return false, p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, fmt.Sprintf("Stopped before %s. %s", step.Action, d.Message))
 	case p.past(since, limit):
-		return false, p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, fmt.Sprintf("%s could not be taken in time. %s", step.Action, d.Message))
+		return false, p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, fmt.Sprintf("%s could not be taken in time. %s", step.Action, cmp.Or(d.Message, r.Status.Message)))
 	case !d.Go():
 		return false, p.report(ctx, i, r, v1alpha1.PhaseRunning, d.Reason, d.Message)
 	}
@@ -214,7 +218,8 @@ func (p *pass) abandonStep(ctx context.Context, i int, r *v1alpha1.MCRepair, ste
 	}
 	node := p.Nodes[step.Node]
 	rebooted := node != nil && step.BootID != "" && node.BootID != step.BootID
-	if !onTheMend(f) && !rebooted {
+	mayFollow := currentStep(r) == nil && policy.IsFollowUp(r.Status.Plan, step) && r.Status.Plan.Steps[len(r.Status.Plan.Steps)-1].Action == step.Action
+	if !onTheMend(f) && !rebooted && !mayFollow && f.Cause != v1alpha1.CauseUpdateLeftovers {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted,
 			fmt.Sprintf("Stopped before %s, since the cluster has changed. %s %s", step.Action, f.Summary, f.Advice))
 	}

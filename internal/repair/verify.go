@@ -107,7 +107,9 @@ func isDone(node *cluster.Node, f *diagnosis.Finding) bool {
 func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosis.Finding) verdict {
 	done := isDone(node, f)
 	switch {
-	case done && node.Cordoned && !node.DrainOutstanding():
+	case f != nil && f.Cause == v1alpha1.CauseUpdateLeftovers:
+		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, f.Summary + " The plan does not cover that, so it gets a repair of its own."}
+	case done && node.Cordoned && !node.DrainOutstanding() && p.leftCordoned(r, node):
 		return verdict{v1alpha1.PhaseNeedsHuman, v1alpha1.ReasonLeftCordoned,
 			"The node is Done, but still cordoned. If nobody wants that, run: oc adm uncordon " + node.Name}
 	case done && node.Serving():
@@ -118,6 +120,14 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, "The steps were taken, and the node did not finish its update in time."}
 	}
 	return waiting
+}
+
+// leftCordoned reports whether a Done node's cordon is no longer the MCO's to lift. Old daemons say Done first.
+func (p *pass) leftCordoned(r *v1alpha1.MCRepair, node *cluster.Node) bool {
+	if node.DesiredDrain != "" && mco.DrainedFor(node) == "" {
+		return true // its request to uncordon has been carried out
+	}
+	return p.past(slices.MaxFunc([]time.Time{lastStep(r).FinishedAt.Time, node.ReadySince, node.Reported}, time.Time.Compare), p.Timeouts.Reaction)
 }
 
 // onTheMove reports whether a node shows that it is being updated, whatever its state still says.

@@ -31,8 +31,8 @@ func (h *Host) attributesOf(c change) (attributes, error) {
 	if err != nil {
 		return attributes{}, err
 	}
-	a := attributes{mode: c.mode, uid: uid, gid: gid}
-	if c.found != nil && c.found.Mode().IsRegular() {
+	a := attributes{mode: c.mode, uid: uid, gid: gid, label: c.label}
+	if a.label == "" && c.found != nil && c.found.Mode().IsRegular() {
 		a.label, err = h.labelOf(c.name)
 	}
 	if isStrayLabel(a.label) {

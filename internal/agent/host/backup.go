@@ -3,7 +3,6 @@ package host
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -56,10 +55,10 @@ func (h *Host) backUp(r agent.Request, changes []change) (string, error) {
 		return "", err
 	}
 	b := backup{host: h, dir: path.Join(base, ".partial"), room: maxBackupSize}
-	if err := h.root.RemoveAll(b.dir); err != nil {
+	if err := h.removeAll(b.dir); err != nil {
 		return "", err
 	}
-	defer func() { _ = h.root.RemoveAll(b.dir) }()
+	defer func() { _ = h.removeAll(b.dir) }()
 	if err := h.makeDirs(b.dir, privateDirMode); err != nil {
 		return "", err
 	}
@@ -107,6 +106,9 @@ func (b *backup) keep(hostPath, name string, found fs.FileInfo) (entry backupEnt
 	if found == nil {
 		return backupEntry{Path: hostPath, Type: "absent"}, nil
 	}
+	if err := b.host.checkNotMounted(name, found); err != nil {
+		return entry, err
+	}
 	stat := found.Sys().(*syscall.Stat_t)
 	entry = backupEntry{Path: hostPath, Mode: fmt.Sprintf("%04o", stat.Mode&0o7777), Owner: fmt.Sprintf("%d:%d", stat.Uid, stat.Gid)}
 	if b.room -= found.Size(); b.room < 0 {
@@ -123,7 +125,7 @@ func (b *backup) keep(hostPath, name string, found fs.FileInfo) (entry backupEnt
 		entry.Target, err = b.host.root.Readlink(name)
 	case fs.ModeDir:
 		entry.Type = "directory"
-		entry.Children, err = b.keepChildren(hostPath, name, stat)
+		entry.Children, err = b.keepChildren(hostPath, name)
 	default:
 		entry.Type = "special"
 	}
@@ -134,25 +136,13 @@ func (b *backup) copyFile(from, to string, size int64) error {
 	if err := b.host.makeDirs(path.Dir(to), privateDirMode); err != nil {
 		return err
 	}
-	source, err := b.host.root.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := b.host.create(to, io.LimitReader(source, size), nil); err != nil {
+	if err := b.host.create(to, b.host.copyOf(from, size), nil); err != nil {
 		return err
 	}
 	return b.host.syncDir(path.Dir(to))
 }
 
-func (b *backup) keepChildren(hostPath, name string, stat *syscall.Stat_t) ([]backupEntry, error) {
-	parent, err := b.host.root.Lstat(path.Dir(name))
-	if err != nil {
-		return nil, err
-	}
-	if parent.Sys().(*syscall.Stat_t).Dev != stat.Dev {
-		return nil, fmt.Errorf("%s is a mount point", hostPath)
-	}
+func (b *backup) keepChildren(hostPath, name string) ([]backupEntry, error) {
 	children, err := fs.ReadDir(b.host.root.FS(), name)
 	if err != nil {
 		return nil, err
@@ -195,7 +185,7 @@ func (h *Host) pruneBackups(currentStep string) error {
 	slices.SortFunc(manifests, func(a, b manifest) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	for _, m := range manifests[min(backupsKept, len(manifests)):] {
 		if m.StepID != currentStep && h.now().Sub(m.CreatedAt) > backupLifetime {
-			err = errors.Join(err, h.root.RemoveAll(path.Join(base, m.StepID)))
+			err = errors.Join(err, h.removeAll(path.Join(base, m.StepID)))
 		}
 	}
 	return err

@@ -1,13 +1,15 @@
 package host
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"mcremediation.io/operator/internal/agent"
 )
 
 // change is a want together with what is on the disk in its place.
@@ -19,18 +21,24 @@ type change struct {
 	found fs.FileInfo
 }
 
-// plan compares the disk with a config. It returns what has drifted, and how
+// plan compares the disk with a config. It returns what has drifted or is left of abandoned configs, and how
 // many paths it compared.
-func (h *Host) plan(config validated) (changes []change, checked int, err error) {
+func (h *Host) plan(config validated, abandoned agent.Abandoned) (changes []change, checked int, err error) {
 	wants, err := config.wants()
 	if err != nil {
 		return nil, 0, err
 	}
-	links, err := h.enablementWants(config.units)
+	undoing, err := h.leftoverWants(config, wants, abandoned)
 	if err != nil {
 		return nil, 0, err
 	}
-	candidates, err := h.locateAll(append(wants, links...))
+	wants = slices.DeleteFunc(wants, func(w want) bool { return w.kind == reserved && names(undoing, w.path) })
+	links, err := h.enablementWants(config.units, abandoned, slices.Concat(undoing, wants))
+	if err != nil {
+		return nil, 0, err
+	}
+	// What the daemon validates comes last, since it goes on as soon as that is right.
+	candidates, err := h.locateAll(slices.Concat(undoing, links, wants))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -57,7 +65,7 @@ func (h *Host) locateAll(wants []want) ([]change, error) {
 	byName := map[string]want{}
 	for _, w := range wants {
 		name, err := h.locate(w.path)
-		if errors.Is(err, errDanglingLink) && w.kind == emptyDropin {
+		if errors.Is(err, errDanglingLink) && (w.kind == emptyDropin || w.kind == absent) {
 			continue
 		}
 		if err != nil {
@@ -93,6 +101,9 @@ func (h *Host) inspect(c *change) (drifted bool, err error) {
 	case absent:
 		return true, nil
 	case symlink:
+		if target, err := h.root.Readlink(c.name); err == nil && target == c.target {
+			return false, nil
+		}
 		leadsThere, err := h.leadsTo(c.path, c.target)
 		return !leadsThere, err
 	case emptyDropin:
@@ -117,17 +128,17 @@ func (h *Host) leadsTo(hostPath, target string) (bool, error) {
 }
 
 func (h *Host) sameContents(c *change) (bool, error) {
-	size := int(c.found.Size())
-	if !c.found.Mode().IsRegular() || size != len(c.contents) && size != len(c.compressed) {
+	size := c.found.Size()
+	if !c.found.Mode().IsRegular() || size != c.contents.size && (c.compressed == nil || size != c.compressed.size) {
 		return false, nil
 	}
-	onDisk, err := h.root.ReadFile(c.name)
+	onDisk, err := h.contentsOf(c.name, size)
 	if err != nil {
 		return false, err
 	}
-	if c.compressed != nil && bytes.Equal(onDisk, c.compressed) {
+	if c.compressed != nil && onDisk.fingerprint == c.compressed.fingerprint {
 		// A daemon that does not decompress wrote this, and would reject anything else.
-		c.contents = c.compressed
+		c.contents = *c.compressed
 	}
-	return bytes.Equal(onDisk, c.contents), nil
+	return onDisk.fingerprint == c.contents.fingerprint, nil
 }

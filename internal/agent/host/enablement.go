@@ -3,65 +3,180 @@ package host
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
-	systemd "github.com/coreos/go-systemd/v22/unit"
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+
+	"mcremediation.io/operator/internal/agent"
 )
 
-const runtimeSystemdDir = "/run/systemd/system"
-
-// unitLink is a symbolic link that may enable a unit.
-type unitLink struct {
-	path string
-	// unit is the unit that the link pulls in, or is an alias of.
-	unit string
+// enabler works out the links that enable units, for a host as it will be once the planned files are in place.
+type enabler struct {
+	*Host
+	existing []unitLink
+	planned  []want
+	// since is when abandoned configs can first have made a link.
+	since time.Time
 }
 
-// enablementWants lists the links to add and remove so that `systemctl
-// is-enabled` says what the daemon expects. The daemon asks only about units
-// that have contents and no mask.
-func (h *Host) enablementWants(units []ign3.Unit) ([]want, error) {
-	links, err := h.unitLinks()
+// enablementWants lists the links to add and remove. The daemon asks `systemctl is-enabled` only about units
+// that have contents and no mask. A unit that an abandoned config has touched is put right whatever it has.
+func (h *Host) enablementWants(units []ign3.Unit, abandoned agent.Abandoned, planned []want) ([]want, error) {
+	existing, err := h.unitLinks()
 	if err != nil {
 		return nil, fmt.Errorf("listing the enabled units: %w", err)
 	}
+	e := enabler{Host: h, existing: existing, planned: planned, since: abandoned.Since}
 	var wants []want
-	for _, unit := range units {
-		if unit.Enabled == nil || valueOf(unit.Contents) == "" || valueOf(unit.Mask) {
-			continue
+	for _, unit := range withAbandoned(units, abandoned) {
+		var more []want
+		if i := slices.IndexFunc(abandoned.Units, func(u agent.Unit) bool { return u.Name == unit.Name }); i >= 0 {
+			more, err = e.afterUpdate(unit, abandoned.Units[i])
+		} else {
+			more, err = e.asValidated(unit)
 		}
-		section, err := parseInstall(unit)
 		if err != nil {
 			return nil, fmt.Errorf("unit %s: %w", unit.Name, err)
 		}
-		if !*unit.Enabled {
-			wants = append(wants, section.disable(links)...)
-			continue
-		}
-		missing, err := section.enable(links)
-		if err == nil {
-			err = h.checkVacant(missing)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("enabling %s: %w", unit.Name, err)
-		}
-		wants = append(wants, missing...)
+		wants = append(wants, more...)
 	}
 	return wants, nil
 }
 
-// checkVacant refuses, as systemctl does, to put a link where something else is.
-func (h *Host) checkVacant(links []want) error {
-	for _, link := range links {
-		name, err := h.locate(link.path)
-		if err != nil {
-			return err
+// withAbandoned adds the units that only abandoned configs name. The good config has no wish for those.
+func withAbandoned(units []ign3.Unit, abandoned agent.Abandoned) []ign3.Unit {
+	units = slices.Clone(units)
+	for _, u := range abandoned.Units {
+		if isBaseName(u.Name) && !slices.ContainsFunc(units, func(known ign3.Unit) bool { return known.Name == u.Name }) {
+			units = append(units, ign3.Unit{Name: u.Name})
 		}
-		found, err := h.lstat(name)
+	}
+	return units
+}
+
+func (e enabler) asValidated(unit ign3.Unit) ([]want, error) {
+	if unit.Enabled == nil || valueOf(unit.Contents) == "" || valueOf(unit.Mask) {
+		return nil, nil
+	}
+	section, err := e.installOf(unit)
+	if err != nil {
+		return nil, err
+	}
+	if !*unit.Enabled {
+		return section.disable(e.existing), nil
+	}
+	missing, err := section.enable(e.existing)
+	return missing, errors.Join(err, e.checkVacant(missing))
+}
+
+// afterUpdate undoes what a stopped update can have done to a unit's links. The daemon disables a unit before it
+// rewrites it, and enables units only at the very end.
+func (e enabler) afterUpdate(unit ign3.Unit, did agent.Unit) ([]want, error) {
+	section, err := e.installOf(unit)
+	if err != nil {
+		return nil, err
+	}
+	links := slices.DeleteFunc(slices.Clone(e.existing), func(link unitLink) bool { return !section.owns(link) })
+	enable, err := e.shouldEnable(unit, did, section, links)
+	var wants []want
+	if enable && err == nil {
+		wants, err = section.links()
+	}
+	if err != nil {
+		return nil, err
+	}
+	missing := slices.DeleteFunc(slices.Clone(wants), func(w want) bool {
+		return slices.ContainsFunc(links, func(link unitLink) bool { return link.path == w.path })
+	})
+	if unit.Enabled != nil && !*unit.Enabled {
+		wants = section.disable(links)
+	}
+	for _, link := range links {
+		if e.isNew(link) && !names(wants, link.path) && !names(e.planned, link.path) && e.madeFor(section, link) {
+			wants = append(wants, want{path: link.path, kind: absent})
+		}
+	}
+	return wants, e.checkVacant(missing)
+}
+
+// shouldEnable goes by the good config. Where that has no wish, and the update has wiped out how the unit was
+// before, it goes by the host's presets, as the daemon does for a unit that leaves a config.
+func (e enabler) shouldEnable(unit ign3.Unit, did agent.Unit, section install, links []unitLink) (bool, error) {
+	switch {
+	case section.file == "":
+		return false, nil
+	case unit.Enabled != nil:
+		return *unit.Enabled, nil
+	case slices.ContainsFunc(links, func(link unitLink) bool { return !e.isNew(link) }):
+		return false, nil // it has been enabled since before the update, and keeps those links
+	case did.Disables || e.rewritten(unit.Name):
+		return e.presetEnables(unit.Name)
+	}
+	return false, nil
+}
+
+func (e enabler) isNew(link unitLink) bool {
+	return !link.made.Before(e.since) && strings.HasPrefix(link.path, systemdDir+"/")
+}
+
+// madeFor leaves out the other instances of a template, which enabling the template does not make.
+func (e enabler) madeFor(section install, link unitLink) bool {
+	return link.unit == section.unit || link.unit == section.linkName() || section.file == ""
+}
+
+// rewritten reports whether the unit's file is the good config's, or is about to be taken from an abandoned one.
+// A mask does not count: it leaves the links alone.
+func (e enabler) rewritten(unit string) bool {
+	found, _ := e.entryAt(path.Join(systemdDir, unit))
+	return names(e.planned, path.Join(systemdDir, unit)) && found != nil && found.Mode().IsRegular()
+}
+
+// installOf reads the unit that systemd will find. The section has no file if there will be none, or only a mask.
+func (e enabler) installOf(unit ign3.Unit) (install, error) {
+	prefix, _, isInstance := strings.Cut(unit.Name, "@")
+	fileNames := []string{unit.Name}
+	if isInstance {
+		fileNames = append(fileNames, prefix+"@"+path.Ext(unit.Name))
+	}
+	for _, fileName := range fileNames {
+		for _, dir := range []string{systemdDir, "/usr/local/lib/systemd/system", "/usr/lib/systemd/system"} {
+			switch text, found, err := e.plannedText(path.Join(dir, fileName)); {
+			case err != nil:
+				return install{}, err
+			case found && text == "":
+				return install{unit: unit.Name}, nil
+			case found:
+				return parseInstall(unit, path.Join(dir, fileName), text)
+			}
+		}
+	}
+	return install{unit: unit.Name}, nil
+}
+
+// plannedText is what a path will hold. A mask holds nothing.
+func (e enabler) plannedText(hostPath string) (text string, found bool, err error) {
+	if i := slices.IndexFunc(e.planned, func(w want) bool { return w.path == hostPath && w.kind != reserved }); i >= 0 {
+		switch w := e.planned[i]; {
+		case w.kind == regularFile && w.contents.size <= maxUnitSize:
+			var held strings.Builder
+			err = w.contents.writeTo(&held)
+			return held.String(), true, err
+		case w.kind != symlink || w.target == devNull || !path.IsAbs(w.target):
+			return "", w.kind != absent, nil
+		default:
+			hostPath = w.target
+		}
+	}
+	return e.readText(hostPath)
+}
+
+// checkVacant refuses, as systemctl does, to put a link where something else is.
+func (e enabler) checkVacant(links []want) error {
+	for _, link := range links {
+		found, err := e.entryAt(link.path)
 		if err != nil {
 			return err
 		}
@@ -70,139 +185,4 @@ func (h *Host) checkVacant(links []want) error {
 		}
 	}
 	return nil
-}
-
-// unitLinks finds the dependency links and aliases that an administrator can have made.
-func (h *Host) unitLinks() ([]unitLink, error) {
-	var links []unitLink
-	for _, dir := range []string{systemdDir, runtimeSystemdDir} {
-		entries, err := h.readDir(dir)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			found, err := h.unitLinksAt(path.Join(dir, entry.Name()), entry.Type())
-			if err != nil {
-				return nil, err
-			}
-			links = append(links, found...)
-		}
-	}
-	return links, nil
-}
-
-func (h *Host) unitLinksAt(hostPath string, fileType fs.FileMode) ([]unitLink, error) {
-	if fileType == fs.ModeSymlink {
-		name, err := h.locate(hostPath)
-		if err != nil {
-			return nil, err
-		}
-		target, err := h.root.Readlink(name)
-		if err != nil || path.Base(target) == path.Base(hostPath) {
-			// A link under the unit's own name stands in for its file, and enables nothing.
-			return nil, err
-		}
-		return []unitLink{{path: hostPath, unit: path.Base(target)}}, nil
-	}
-	if !fileType.IsDir() || !slices.Contains([]string{".wants", ".requires", ".upholds"}, path.Ext(hostPath)) {
-		return nil, nil
-	}
-	entries, err := h.readDir(hostPath)
-	var links []unitLink
-	for _, entry := range entries {
-		if entry.Type() == fs.ModeSymlink {
-			links = append(links, unitLink{path: path.Join(hostPath, entry.Name()), unit: entry.Name()})
-		}
-	}
-	return links, err
-}
-
-// install is the [Install] section of a unit.
-type install struct {
-	unit    string
-	options map[string][]string
-}
-
-// parseInstall merges the sections of a unit and its drop-ins, in systemd's order.
-func parseInstall(unit ign3.Unit) (install, error) {
-	texts := []string{valueOf(unit.Contents)}
-	byName := func(a, b ign3.Dropin) int { return strings.Compare(a.Name, b.Name) }
-	for _, dropin := range slices.SortedFunc(slices.Values(unit.Dropins), byName) {
-		texts = append(texts, valueOf(dropin.Contents))
-	}
-	section := install{unit: unit.Name, options: map[string][]string{}}
-	for _, text := range texts {
-		options, err := systemd.DeserializeOptions(strings.NewReader(text))
-		if err != nil {
-			// The library's error can quote the unit.
-			return install{}, errors.New("it is not a valid unit file")
-		}
-		for _, option := range options {
-			if option.Section == "Install" {
-				section.set(option.Name, option.Value)
-			}
-		}
-	}
-	return section, nil
-}
-
-// set adds to a list. An empty value empties it.
-func (i install) set(option, value string) {
-	if values := strings.Fields(strings.ReplaceAll(value, "\\\n", " ")); len(values) > 0 {
-		i.options[option] = append(i.options[option], values...)
-	} else {
-		delete(i.options, option)
-	}
-}
-
-// linkName is the name under which other units pull this one in.
-func (i install) linkName() string {
-	instances := i.options["DefaultInstance"]
-	if len(instances) == 0 {
-		return i.unit
-	}
-	return strings.Replace(i.unit, "@.", "@"+instances[len(instances)-1]+".", 1)
-}
-
-// owns reports whether a link leads to the unit or, for a template, to an instance of it.
-func (i install) owns(link unitLink) bool {
-	prefix, _, isInstance := strings.Cut(link.unit, "@")
-	return link.unit == i.unit || isInstance && prefix+"@"+path.Ext(link.unit) == i.unit
-}
-
-// enable returns the links that `systemctl enable` makes, unless the unit has
-// a link already: one is enough for systemd not to call it disabled.
-func (i install) enable(existing []unitLink) ([]want, error) {
-	if slices.ContainsFunc(existing, i.owns) {
-		return nil, nil
-	}
-	var wants []want
-	for _, rule := range []struct{ option, dirSuffix string }{
-		{"Alias", ""}, {"WantedBy", ".wants"}, {"RequiredBy", ".requires"}, {"UpheldBy", ".upholds"},
-	} {
-		for _, other := range i.options[rule.option] {
-			if !isBaseName(other) || !isBaseName(i.linkName()) || strings.ContainsAny(other+i.linkName(), `%"'`) {
-				return nil, fmt.Errorf("its %s= is more than plain unit names: run systemctl enable on the host", rule.option)
-			}
-			link := path.Join(systemdDir, other)
-			if rule.dirSuffix != "" {
-				link = path.Join(link+rule.dirSuffix, i.linkName())
-			}
-			wants = append(wants, want{path: link, kind: symlink, target: path.Join(systemdDir, i.unit)})
-		}
-	}
-	return wants, nil
-}
-
-// disable returns the links that make systemd call the unit enabled. Other
-// instances of a template, and aliases that the unit does not declare, do not.
-func (i install) disable(existing []unitLink) []want {
-	names := append([]string{i.unit, i.linkName()}, i.options["Alias"]...)
-	var wants []want
-	for _, link := range existing {
-		if i.owns(link) && slices.Contains(names, path.Base(link.path)) {
-			wants = append(wants, want{path: link.path, kind: absent})
-		}
-	}
-	return wants
 }

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,9 +9,6 @@ import (
 
 	"mcremediation.io/operator/internal/ignition"
 )
-
-// maxFileSize bounds what a compressed file may expand to in memory.
-const maxFileSize = 64 << 20
 
 // validated is what the daemon validates of an Ignition section of any version.
 type validated struct {
@@ -41,17 +37,6 @@ func parseIgnition(raw []byte) (validated, error) {
 		}
 	}
 	return validated{files: section.Storage.Files, units: section.Systemd.Units, emptyDropinsExist: section.Spec2}, nil
-}
-
-// decodeContents returns a file's contents and, if it was compressed, its compressed form.
-func decodeContents(file ign3.File) (contents, compressed []byte, err error) {
-	source, err := ignition.Source(file)
-	if err != nil || !ignition.Compressed(file) {
-		return source, nil, err
-	}
-	var expanded bytes.Buffer
-	err = ignition.Expand(&expanded, file, source, maxFileSize)
-	return expanded.Bytes(), source, err
 }
 
 func valueOf[T any](pointer *T) (value T) {

@@ -1,12 +1,12 @@
 package host
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -14,7 +14,7 @@ import (
 )
 
 // RestoreFiles rewrites everything that has drifted from the config on the
-// host's disk, after keeping a copy of it.
+// host's disk, and undoes what abandoned configs have left, after keeping a copy of it.
 func (h *Host) RestoreFiles(ctx context.Context, r agent.Request) agent.Result {
 	unlock, err := h.lock(ctx)
 	if err != nil {
@@ -23,6 +23,9 @@ func (h *Host) RestoreFiles(ctx context.Context, r agent.Request) agent.Result {
 	defer unlock()
 
 	changes, checked, err := h.findDrift(r)
+	if wrong, is := errors.AsType[wrongConfigError](err); is && slices.Contains(r.Abandoned.Configs, wrong.got) {
+		return agent.Result{Outcome: agent.NothingToDo, Config: wrong.got, Message: "the update to " + wrong.got + " was written whole, so the daemon undoes it by itself"}
+	}
 	if err != nil {
 		return Failure(err)
 	}
@@ -58,7 +61,7 @@ func (h *Host) findDrift(r agent.Request) (changes []change, checked int, err er
 	if err != nil {
 		return nil, 0, fmt.Errorf("nothing was changed: decoding %s: %w", r.Config, err)
 	}
-	if changes, checked, err = h.plan(parsed); err != nil {
+	if changes, checked, err = h.plan(parsed, r.Abandoned); err != nil {
 		return nil, 0, fmt.Errorf("nothing was changed: %w", err)
 	}
 	return changes, checked, nil
@@ -86,7 +89,7 @@ func (h *Host) nothingDrifted(r agent.Request) agent.Result {
 func (h *Host) restore(ctx context.Context, r agent.Request, changes []change) agent.Result {
 	defer func() {
 		for _, c := range changes {
-			_ = h.root.RemoveAll(tempName(c.name))
+			_ = h.removeAll(tempName(c.name))
 		}
 	}()
 	backupDir, err := h.prepare(ctx, r, changes)
@@ -141,7 +144,7 @@ func (h *Host) prepare(ctx context.Context, r agent.Request, changes []change) (
 
 func (h *Host) stage(c change) error {
 	temp := tempName(c.name)
-	if err := h.root.RemoveAll(temp); err != nil || c.removes() {
+	if err := h.removeAll(temp); err != nil || c.removes() {
 		return err
 	}
 	if err := h.makeDirs(path.Dir(c.name), defaultDirMode); err != nil {
@@ -154,7 +157,7 @@ func (h *Host) stage(c change) error {
 	if err != nil {
 		return err
 	}
-	return h.create(temp, bytes.NewReader(c.contents), attributes.applyTo)
+	return h.create(temp, c.contents.writeTo, attributes.applyTo)
 }
 
 func (c change) removes() bool {
@@ -192,7 +195,7 @@ func (h *Host) commit(changes []change) (restored []string, err error) {
 func (h *Host) replace(c change) error {
 	switch {
 	case c.removes():
-		return h.root.RemoveAll(c.name)
+		return h.removeAll(c.name)
 	case c.found != nil && c.found.IsDir():
 		// A file cannot be renamed over a directory. This leaves the directory under the temporary name.
 		return h.renameWith(tempName(c.name), c.name, unix.RENAME_EXCHANGE)

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,7 +40,7 @@ const (
 	symlink
 	// emptyDropin is no file, or an empty one.
 	emptyDropin
-	// absent is a link that must not enable a unit.
+	// absent is a link that must not enable a unit, or something that an abandoned config has left.
 	absent
 	// reserved is a unit with a mask setting and no contents. The daemon
 	// clears its path, so no file can be there, but does not validate it.
@@ -53,29 +52,33 @@ type want struct {
 	path string
 	kind kind
 
-	contents []byte
+	contents contents
 	// compressed is contents before decompression, which old daemons skip.
-	compressed []byte
+	compressed *contents
 	mode       fs.FileMode
 	user       ign3.NodeUser
 	group      ign3.NodeGroup
+
+	// label is the SELinux label of an original that is put back.
+	label string
 
 	target string
 }
 
 // agreesWith reports whether one entry on the disk can satisfy both wants.
 func (w want) agreesWith(other want) bool {
-	return w.kind == other.kind && w.mode == other.mode && w.target == other.target && bytes.Equal(w.contents, other.contents)
+	return w.kind == other.kind && w.mode == other.mode && w.target == other.target && w.contents.fingerprint == other.contents.fingerprint
 }
 
 // wants lists the files, units and drop-ins of a config.
 func (c validated) wants() ([]want, error) {
 	var wants []want
+	room := int64(maxExpandedSize)
 	for _, file := range c.files {
 		if leftAlone(path.Clean(file.Path)) {
 			continue
 		}
-		w, err := wantFile(file)
+		w, err := wantFile(file, &room)
 		if err != nil {
 			return nil, fmt.Errorf("file %s: %w", file.Path, err)
 		}
@@ -90,7 +93,7 @@ func (c validated) wants() ([]want, error) {
 				return nil, fmt.Errorf("drop-in %q of %s: its name is not a file name", dropin.Name, unit.Name)
 			}
 			w := wantText(path.Join(systemdDir, unit.Name+".d", dropin.Name), valueOf(dropin.Contents))
-			if len(w.contents) == 0 && !c.emptyDropinsExist {
+			if w.contents.size == 0 && !c.emptyDropinsExist {
 				w.kind = emptyDropin
 			}
 			wants = append(wants, w)
@@ -100,7 +103,7 @@ func (c validated) wants() ([]want, error) {
 	return wants, nil
 }
 
-func wantFile(file ign3.File) (want, error) {
+func wantFile(file ign3.File, room *int64) (want, error) {
 	w := want{path: path.Clean(file.Path), mode: defaultFileMode, user: file.User, group: file.Group}
 	if !path.IsAbs(w.path) || w.path == "/" {
 		return want{}, errors.New("its path is not the absolute path of a file")
@@ -115,7 +118,7 @@ func wantFile(file ign3.File) (want, error) {
 		w.mode = fs.FileMode(*file.Mode)
 	}
 	var err error
-	w.contents, w.compressed, err = decodeContents(file)
+	w.contents, w.compressed, err = decodeContents(file, room)
 	return w, err
 }
 
@@ -133,10 +136,15 @@ func wantUnit(unit ign3.Unit) []want {
 	}
 }
 
-func wantText(hostPath, contents string) want {
-	return want{path: hostPath, contents: []byte(contents), mode: defaultFileMode}
+func wantText(hostPath, text string) want {
+	return want{path: hostPath, contents: plainContents([]byte(text)), mode: defaultFileMode}
 }
 
 func isBaseName(name string) bool {
 	return name != "" && name != "." && name != ".." && !strings.Contains(name, "/")
+}
+
+// names reports whether one of the wants is for the path.
+func names(wants []want, hostPath string) bool {
+	return slices.ContainsFunc(wants, func(w want) bool { return w.path == hostPath })
 }

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -32,12 +31,12 @@ func tempName(name string) string {
 
 // create writes a new file that only root can read, lets finish change its
 // attributes, and flushes it to the disk.
-func (h *Host) create(name string, contents io.Reader, finish func(*os.File) error) error {
+func (h *Host) create(name string, fill func(io.Writer) error, finish func(*os.File) error) error {
 	file, err := h.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateFileMode)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, contents)
+	err = fill(file)
 	if err == nil && finish != nil {
 		err = finish(file)
 	}
@@ -48,16 +47,16 @@ func (h *Host) create(name string, contents io.Reader, finish func(*os.File) err
 }
 
 // writePrivate atomically and durably replaces name with a file that only root can read.
-func (h *Host) writePrivate(name string, contents []byte) error {
+func (h *Host) writePrivate(name string, data []byte) error {
 	temp := tempName(name)
-	if err := h.root.RemoveAll(temp); err != nil {
+	if err := h.removeAll(temp); err != nil {
 		return err
 	}
-	if err := h.create(temp, bytes.NewReader(contents), nil); err != nil {
-		return errors.Join(err, h.root.RemoveAll(temp))
+	if err := h.create(temp, plainContents(data).writeTo, nil); err != nil {
+		return errors.Join(err, h.removeAll(temp))
 	}
 	if err := h.root.Rename(temp, name); err != nil {
-		return errors.Join(err, h.root.RemoveAll(temp))
+		return errors.Join(err, h.removeAll(temp))
 	}
 	return h.syncDir(path.Dir(name))
 }

@@ -46,6 +46,12 @@ type Undoer interface {
 	Undo(ctx context.Context, req Request) error
 }
 
+// Concluder is an Executor that has something to record once Check has said that its step is done.
+type Concluder interface {
+	// Conclude may be called more than once.
+	Conclude(ctx context.Context, req Request, progress Progress) error
+}
+
 // Progress is how an applied step is getting on.
 type Progress struct {
 	Done bool
@@ -99,8 +105,8 @@ func NewSet(c client.Client, agents Agents) Set {
 	c = client.WithFieldOwner(c, FieldOwner)
 	return Set{
 		v1alpha1.ActionCreateFIPSConfig:         createFIPSConfig{c},
-		v1alpha1.ActionRetargetNode:             retargetNode{c},
-		v1alpha1.ActionRestoreFiles:             restoreFiles{agents},
+		v1alpha1.ActionRetargetNode:             retargetNode{Nodes{c}},
+		v1alpha1.ActionRestoreFiles:             restoreFiles{agents, Nodes{c}},
 		v1alpha1.ActionForceReapply:             forceReapply{agents},
 		v1alpha1.ActionQuarantineConfig:         quarantineConfig{c},
 		v1alpha1.ActionRestoreRenderedConfig:    restoreRenderedConfig{agents},

@@ -3,10 +3,22 @@ package execute
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
 )
 
-// restoreFiles has the agent rewrite a node's drifted files from the config on the node's disk.
-type restoreFiles struct{ agents Agents }
+// restoreFiles has the agent rewrite a node's drifted files from the config on the node's disk,
+// and undo what abandoned configs have left there.
+type restoreFiles struct {
+	agents Agents
+	nodes  Nodes
+}
 
 func (a restoreFiles) Begun(ctx context.Context, req Request) (bool, error) {
 	return a.agents.started(ctx, req.ID)
@@ -14,7 +26,10 @@ func (a restoreFiles) Begun(ctx context.Context, req Request) (bool, error) {
 
 func (a restoreFiles) Apply(ctx context.Context, req Request) error {
 	request := agentRequest(req)
-	request.Config = req.Config
+	request.Config, request.Abandoned = req.Config, abandonedFor(req)
+	if err := request.Abandoned.Check(); err != nil {
+		return failf("Nothing was changed: %v.", err)
+	}
 	return a.agents.startStep(ctx, req, request)
 }
 
@@ -24,5 +39,21 @@ func (a restoreFiles) Check(ctx context.Context, req Request) (Progress, error) 
 		// A pending update goes ahead once the files are right, and its drain evicts the agent.
 		return Progress{Done: true, Unseen: true, Message: "The agent's pod went before its result was read. The node's state will tell."}, nil
 	}
+	if gone := pick.Where(abandonedConfigs(req), func(name string) bool { return req.Snapshot.Configs[name] == nil }); progress.Done && len(gone) > 0 {
+		progress.Message += fmt.Sprintf(". %s has been deleted, so what only it had could not be looked for.", text.List(gone))
+	}
 	return progress, err
+}
+
+// Conclude takes the mark off a node that has been cleared up, and notes that its reason is from before the restore.
+func (a restoreFiles) Conclude(ctx context.Context, req Request, progress Progress) error {
+	annotations, note := map[string]*string{}, cluster.NoteOutdated
+	node := req.Snapshot.Nodes[req.Node]
+	if node != nil && len(node.Abandoned) > 0 && req.AbandonedConfig != "" && !progress.Unseen {
+		annotations[v1alpha1.AbandonedConfigsAnnotation] = nil
+	}
+	if node != nil && node.Parked {
+		note = cluster.NoNote
+	}
+	return client.IgnoreNotFound(a.nodes.annotate(ctx, req.Node, "", note, annotations))
 }

@@ -4,18 +4,25 @@ import (
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 )
 
-// retargetNode sets a node's desiredConfig to its pool's target.
-type retargetNode struct{ client client.Client }
+// retargetNode sets a node's desiredConfig to its pool's target, or parks it.
+type retargetNode struct{ nodes Nodes }
+
+// wants is the node's desiredConfig as it is written.
+func wants(node *cluster.Node) string {
+	if node.Parked {
+		return mco.ParkedName(node.DesiredConfig)
+	}
+	return node.DesiredConfig
+}
 
 func (retargetNode) Begun(_ context.Context, req Request) (bool, error) {
 	node := req.Snapshot.Nodes[req.Node]
-	return node != nil && node.DesiredConfig == req.Config, nil
+	return node != nil && wants(node) == req.Config, nil
 }
 
 func (a retargetNode) Apply(ctx context.Context, req Request) error {
@@ -23,15 +30,22 @@ func (a retargetNode) Apply(ctx context.Context, req Request) error {
 	switch {
 	case node == nil || pool == nil:
 		return outdatedf("Node %s or its pool is gone.", req.Node)
-	case node.DesiredConfig == req.Config:
+	case wants(node) == req.Config:
 		return nil
+	case req.Config == mco.ParkedName(node.DesiredConfig):
 	case pool.Target.Name != req.Config || req.Snapshot.Configs[req.Config] == nil:
 		return outdatedf("%s is no longer the target of pool %s.", req.Config, req.Pool)
 	}
-	return metadataPatch{
-		ResourceVersion: node.ResourceVersion,
-		Annotations:     map[string]*string{mco.DesiredConfigAnnotation: &req.Config},
-	}.applyTo(ctx, a.client, req.Node, &corev1.Node{})
+	// The mark goes in the same write, so that no node leaves a stopped update unmarked.
+	annotations := map[string]*string{mco.DesiredConfigAnnotation: &req.Config}
+	if req.AbandonedConfig != "" {
+		annotations[v1alpha1.AbandonedConfigsAnnotation] = markValue(mco.WithAbandoned(node.Abandoned, req.AbandonedConfig))
+	}
+	note := cluster.NoteOutdated
+	if mco.IsParkedName(req.Config) || mco.ParseReason(node.Reason).Kind.Validation() && !node.Parked {
+		note = cluster.NoNote // no new target cures that
+	}
+	return a.nodes.annotate(ctx, node.Name, node.ResourceVersion, note, annotations)
 }
 
 func (retargetNode) Check(_ context.Context, req Request) (Progress, error) {

@@ -48,7 +48,7 @@ func New(c client.Client, reader *live.Reader, agentImage string, changed func(b
 		p.Permissions[definition.Name] = v1alpha1.PermissionApprove
 	}
 	return &Repairer{client: c, reader: reader, policy: p, Waiting: func(string) {}, engine: &repair.Engine{
-		Store: memory{}, Actions: execute.NewSet(c, agents), Agents: agents, Timeouts: repair.DefaultTimeouts, Changed: changed,
+		Store: memory{}, Actions: execute.NewSet(c, agents), Agents: agents, Annotator: execute.Nodes{Client: c}, Timeouts: repair.DefaultTimeouts, Changed: changed,
 		Keeper: lease.Keeper{Client: c, Holder: lease.CLIHolder + "-" + id},
 	}}
 }

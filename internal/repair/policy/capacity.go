@@ -3,10 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/repair/lease"
@@ -17,9 +15,6 @@ import (
 const maxQuietRepairs = 20
 
 const maxHolder = 100
-
-// bootAllowance is how long a daemon has after a reboot to replace its old reason, before that can cause another reboot.
-const bootAllowance = time.Minute
 
 // node returns the subject, if that is a node.
 func (j *Judge) node(c Case) *cluster.Node {
@@ -36,11 +31,13 @@ func (j *Judge) daemonCanAct(c Case) Decision {
 		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, so its daemon could not act.")
 	case node.DrainOutstanding():
 		return wait(v1alpha1.ReasonDrainOutstanding, "The daemon ignores everything until its drain request has been carried out.")
-	case node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(bootAllowance)) && action.Forces(c.Plan.Steps):
-		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(bootAllowance))
+	case node.Failed() && node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(mco.BootAllowance)) && slices.ContainsFunc(c.Plan.Steps, worksOnHost):
+		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(mco.BootAllowance))
 	}
 	return Decision{}
 }
+
+func worksOnHost(step v1alpha1.Step) bool { return step.BootID != "" }
 
 // nodeIsFree waits for another party's Lease, and for the forcefile of an earlier step to be withdrawn.
 func (j *Judge) nodeIsFree(c Case) Decision {

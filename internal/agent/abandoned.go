@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// maxAbandonedSize keeps the argument well below the 128 KiB that Linux allows for one.
+const maxAbandonedSize = 100 << 10
+
+// Abandoned is what updates that stopped midway may have done to a host, beyond the config on its disk.
+// It has no contents. The agent undoes only what the host shows to have been done.
+type Abandoned struct {
+	// Configs names the configs of those updates.
+	Configs []string `json:"configs"`
+	// Since is when the first of them was rendered. A link from before that is not theirs.
+	Since time.Time `json:"since,omitzero"`
+	// Files are the paths of their files.
+	Files []string `json:"files,omitempty"`
+	// Texts are their units and drop-ins that have contents.
+	Texts []Text `json:"texts,omitempty"`
+	// Units are those in which they differ from the config on the disk in any way.
+	Units []Unit `json:"units,omitempty"`
+}
+
+// Text is a unit file or a drop-in.
+type Text struct {
+	Path string `json:"path"`
+	// Fingerprint tells the config's text from one that somebody else has put at the path.
+	Fingerprint uint32 `json:"fingerprint"`
+}
+
+// Unit is a unit whose enablement an update may have changed.
+type Unit struct {
+	Name     string `json:"name"`
+	Masks    bool   `json:"masks,omitempty"`
+	Disables bool   `json:"disables,omitempty"`
+}
+
+// AddUnit lists a unit once, with all that any of the configs does to it.
+func (a *Abandoned) AddUnit(unit Unit) {
+	i := slices.IndexFunc(a.Units, func(known Unit) bool { return known.Name == unit.Name })
+	if i < 0 {
+		a.Units = append(a.Units, unit)
+		return
+	}
+	a.Units[i].Masks, a.Units[i].Disables = a.Units[i].Masks || unit.Masks, a.Units[i].Disables || unit.Disables
+}
+
+// Fingerprint is the low half of the hash that a snapshot has for a unit's text. That is too little to give the text away.
+func Fingerprint(text []byte) uint32 { return uint32(xxhash.Sum64(text)) } //nolint:gosec // the cut is meant
+
+// String gives the value of the flag --abandoned. It is base64, since the kubelet expands "$(...)" in a pod's arguments.
+func (a *Abandoned) String() string {
+	if len(a.Configs) == 0 {
+		return ""
+	}
+	data, _ := json.Marshal(a) // strings, numbers and a time of this era always encode
+	return base64.RawURLEncoding.EncodeToString(data)
+}
+
+// Set reads the value of the flag.
+func (a *Abandoned) Set(value string) error {
+	data, err := base64.RawURLEncoding.DecodeString(value)
+	if err != nil || json.Unmarshal(data, a) != nil || len(a.Configs) == 0 {
+		return errors.New("it is not a list that the operator has made")
+	}
+	return nil
+}
+
+// Check refuses a list that no pod could be given.
+func (a *Abandoned) Check() error {
+	if len(a.String()) > maxAbandonedSize {
+		return fmt.Errorf("the list of what the abandoned config had is over %d KiB", maxAbandonedSize>>10)
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"syscall"
+	"time"
+
+	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+	"golang.org/x/sys/unix"
+
+	"mcremediation.io/operator/internal/agent"
+)
+
+// maxUnitSize is more than a MachineConfig can hold.
+const maxUnitSize = 4 << 20
+
+// Before the daemon first writes a file, it either copies the one that is there, or notes that it keeps none.
+func originalOf(hostPath string) string {
+	return "/etc/machine-config-daemon/orig" + hostPath + ".mcdorig"
+}
+func stampOf(hostPath string) string {
+	return "/etc/machine-config-daemon/noorig" + hostPath + ".mcdnoorig"
+}
+
+// entry is what is at a path on the host.
+type entry struct {
+	fs.FileInfo
+	name string
+}
+
+// entryAt does not follow a link at the path itself. It returns nil if nothing is there.
+func (h *Host) entryAt(hostPath string) (*entry, error) {
+	name, err := h.locate(hostPath)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = h.lstat(name)
+	}
+	if info == nil {
+		if errors.Is(err, errDanglingLink) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ENAMETOOLONG) {
+			err = nil // the daemon could not write there either
+		}
+		return nil, err
+	}
+	return &entry{info, name}, nil
+}
+
+// leftoverWants lists what gives back the paths that only abandoned configs have. An update can stop anywhere,
+// so it takes only those at which the host shows the daemon's hand: what an administrator has put there stays.
+func (h *Host) leftoverWants(config validated, good []want, abandoned agent.Abandoned) ([]want, error) {
+	written, err := h.writtenPaths(abandoned)
+	if err != nil {
+		return nil, err
+	}
+	// It compares places and not paths, since two paths can meet through a link.
+	taken := map[string]bool{}
+	for _, w := range good {
+		if name, err := h.locate(w.path); err == nil && w.kind != reserved {
+			taken[name] = true
+		}
+	}
+	wants := masksToPutBack(config.units, abandoned)
+	for _, hostPath := range written {
+		if name, _ := h.locate(hostPath); taken[name] || leftAlone(hostPath) || names(wants, hostPath) {
+			continue
+		}
+		more, err := h.giveBack(hostPath)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", hostPath, err)
+		}
+		wants = append(wants, more...)
+	}
+	return wants, nil
+}
+
+// masksToPutBack is for units that the good config masks without contents, which the daemon does not validate.
+func masksToPutBack(units []ign3.Unit, abandoned agent.Abandoned) []want {
+	var wants []want
+	for _, unit := range units {
+		touched := slices.ContainsFunc(abandoned.Units, func(u agent.Unit) bool { return u.Name == unit.Name })
+		if touched && valueOf(unit.Mask) && valueOf(unit.Contents) == "" {
+			wants = append(wants, want{path: path.Join(systemdDir, unit.Name), kind: symlink, target: devNull})
+		}
+	}
+	return wants
+}
+
+// writtenPaths returns those of the abandoned configs' paths that the daemon got to.
+func (h *Host) writtenPaths(abandoned agent.Abandoned) (written []string, err error) {
+	note := func(hostPath string, test func(string) (bool, error)) {
+		if hostPath = path.Clean(hostPath); err != nil || !path.IsAbs(hostPath) {
+			return
+		}
+		reached, failure := test(hostPath)
+		if failure != nil {
+			err = fmt.Errorf("%s: %w", hostPath, failure)
+		} else if reached {
+			written = append(written, hostPath)
+		}
+	}
+	for _, file := range abandoned.Files {
+		note(file, h.hasBookkeeping)
+	}
+	for _, text := range abandoned.Texts {
+		note(text.Path, func(hostPath string) (bool, error) { return h.holdsText(hostPath, text.Fingerprint) })
+	}
+	for _, unit := range abandoned.Units {
+		if unit.Masks && isBaseName(unit.Name) {
+			note(path.Join(systemdDir, unit.Name), func(hostPath string) (bool, error) { return h.maskedSince(hostPath, abandoned.Since) })
+		}
+	}
+	return written, err
+}
+
+func (h *Host) hasBookkeeping(hostPath string) (bool, error) {
+	stamp, errStamp := h.entryAt(stampOf(hostPath))
+	original, errOriginal := h.entryAt(originalOf(hostPath))
+	return stamp != nil || original != nil, errors.Join(errStamp, errOriginal)
+}
+
+func (h *Host) holdsText(hostPath string, fingerprint uint32) (bool, error) {
+	found, err := h.entryAt(hostPath)
+	if found == nil || !found.Mode().IsRegular() || found.Size() > maxUnitSize {
+		return false, err
+	}
+	text, err := h.root.ReadFile(found.name)
+	return agent.Fingerprint(text) == fingerprint, err
+}
+
+func (h *Host) maskedSince(hostPath string, since time.Time) (bool, error) {
+	found, err := h.entryAt(hostPath)
+	if found == nil || found.Mode().Type() != fs.ModeSymlink {
+		return false, err
+	}
+	target, err := h.root.Readlink(found.name)
+	return target == devNull && !found.ModTime().Before(since), err
+}
+
+// giveBack puts the daemon's copy of the original at a path or, if it has kept none, removes what is there. Its own
+// bookkeeping goes afterwards, or it would apply to the next config that has the path.
+func (h *Host) giveBack(hostPath string) ([]want, error) {
+	found, errFound := h.entryAt(hostPath)
+	stamp, errStamp := h.entryAt(stampOf(hostPath))
+	original, errOriginal := h.entryAt(originalOf(hostPath))
+	err := errors.Join(errFound, errStamp, errOriginal)
+	var wants []want
+	switch {
+	case err != nil:
+		return nil, err
+	case found != nil && found.IsDir():
+		// The daemon cannot replace a directory, so this is what it failed on.
+	case stamp == nil && original != nil:
+		var w want
+		w, err = h.wantOriginal(hostPath, original)
+		wants = append(wants, w)
+	case found != nil:
+		wants = append(wants, want{path: hostPath, kind: absent})
+	}
+	if stamp != nil {
+		wants = append(wants, want{path: stampOf(hostPath), kind: absent})
+	}
+	if original != nil {
+		wants = append(wants, want{path: originalOf(hostPath), kind: absent})
+	}
+	return wants, err
+}
+
+func (h *Host) wantOriginal(hostPath string, original *entry) (w want, err error) {
+	w.path = hostPath
+	switch original.Mode().Type() {
+	case fs.ModeSymlink:
+		w.kind = symlink
+		w.target, err = h.root.Readlink(original.name)
+	case 0:
+		stat := original.Sys().(*syscall.Stat_t)
+		w.mode, w.user.ID, w.group.ID = original.Mode(), new(int(stat.Uid)), new(int(stat.Gid))
+		if w.contents, err = h.contentsOf(original.name, original.Size()); err == nil {
+			w.label, err = h.labelOf(original.name)
+		}
+	default:
+		err = fmt.Errorf("the daemon's copy, %s, is neither a file nor a link", originalOf(hostPath))
+	}
+	return w, err
+}

@@ -1,0 +1,158 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
+)
+
+// An update that fails while it writes is not rolled back, and the daemon never looks at its files again.
+// It also leaves disabled the units that it was rewriting, and never notices that.
+
+const noRebootAdvice = "Do not reboot it before then: the daemon does not notice a unit that the update has left disabled, such as the kubelet."
+
+// stoppedUpdate names the config whose files a failed node may have begun to write. It is empty if there is none.
+func (p *pool) stoppedUpdate(n *cluster.Node) string {
+	name, r := failedOn(n), p.reason(n.Reason)
+	current, next := p.Configs[n.CurrentConfig], p.Configs[name]
+	switch {
+	case !n.Failed() || n.Parked || n.Note == cluster.NoteOutdated || name == n.CurrentConfig:
+		return ""
+	case r.Kind.Validation() && p.validatedAgainst(n, r) == name:
+		return "" // it was written whole
+	case readable(current) && readable(next) && !slices.ContainsFunc(mco.Changes(current, next), func(c mco.Change) bool { return c.Kind <= cluster.KindDropin }):
+		return ""
+	case r.Kind == mco.ReasonApply, mco.DrainedFor(n) != "":
+		return name
+	case r.Kind == mco.ReasonFileMismatch && current != nil && next != nil && !mco.AgreeOn(current, next, r.Path):
+		return name // some updates need no drain
+	case r.Kind.Refusal(), r.Kind.Validation(), r.Kind == mco.ReasonDrain:
+		return ""
+	case p.singleNode, n.Cordoned && n.LastAppliedDrain == "":
+		return name // no annotation would show a drain
+	}
+	return ""
+}
+
+// abandonedBy lists the configs that may have left something on the node, the latest last.
+func (p *pool) abandonedBy(n *cluster.Node) []string {
+	return pick.Where(mco.WithAbandoned(n.Abandoned, p.stoppedUpdate(n)), func(name string) bool {
+		stillWanted := name == n.DesiredConfig && name == p.Target.Name && !n.Parked
+		return name != n.CurrentConfig && !stillWanted
+	})
+}
+
+// mark is what the node's list of abandoned configs should be. An update is put on it as soon as it is seen to have
+// stopped, since the MCO or a person may send the node on before we do, and nothing shows it afterwards.
+func (p *pool) mark(n *cluster.Node) []string {
+	if n.DoneOn(n.CurrentConfig) {
+		return pick.Where(n.Abandoned, func(name string) bool { return name != n.CurrentConfig })
+	}
+	// After any other error the daemon has rolled its files back, and it may yet succeed.
+	if !n.Failed() || p.reason(n.Reason).Kind != mco.ReasonApply && p.reason(n.Reason).Kind != mco.ReasonFileMismatch || p.stoppedUpdate(n) != n.DesiredConfig {
+		return n.Abandoned
+	}
+	return mco.WithAbandoned(n.Abandoned, n.DesiredConfig)
+}
+
+// changedUnits returns the units that the abandoned configs change. known is false if one cannot be read.
+func (p *pool) changedUnits(n *cluster.Node, abandoned []string) (units []string, known bool) {
+	current := p.Configs[n.CurrentConfig]
+	for _, name := range abandoned {
+		if current == nil || p.Configs[name] == nil {
+			return nil, false
+		}
+		units = append(units, mco.ChangedUnits(current, p.Configs[name])...)
+	}
+	return units, true
+}
+
+// mayHaveChangedUnits reports whether the update can have got to the units. If the daemon was forced, it has then disabled them all.
+func (p *pool) mayHaveChangedUnits(n *cluster.Node, abandoned []string) bool {
+	units, known := p.changedUnits(n, abandoned)
+	return !known || len(units) > 0
+}
+
+// touchedOwnUnit reports whether an abandoned config changes a unit of the node's own config.
+func (p *pool) touchedOwnUnit(n *cluster.Node, abandoned []string) bool {
+	units, _ := p.changedUnits(n, abandoned)
+	return slices.ContainsFunc(units, func(name string) bool {
+		_, own := mco.Unit(p.Configs[n.CurrentConfig], name)
+		return own
+	})
+}
+
+// restore is the step that makes the host match the config on its disk.
+func (p *pool) restore(n *cluster.Node, onDisk string) v1alpha1.Step {
+	return v1alpha1.Step{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk, AbandonedConfig: last(p.abandonedBy(n))}
+}
+
+func last(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return names[len(names)-1]
+}
+
+// leaveHalfWritten plans the way from a stopped update to the pool's target. Cleaning up must wait until the daemon has
+// let go of the abandoned config, or its next try undoes that. A new target would start a reboot at the same moment,
+// so the daemon is parked first. Its own config would not do: the MCO sends a node on as soon as it is Done.
+func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string) *Finding {
+	f.advise("Its update to %s may have stopped midway.", text.List(abandoned))
+	if p.Target.Name != n.CurrentConfig && p.mayHaveChangedUnits(n, abandoned) {
+		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
+		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
+		return f.advise("Stop its daemon from trying, and restore its files with oc mcr repair, before you give it the new target. " + noRebootAdvice)
+	}
+	f.Steps[0].AbandonedConfig = last(abandoned)
+	if p.touchedOwnUnit(n, abandoned) {
+		f.Steps = append(f.Steps, p.restore(n, n.CurrentConfig))
+	}
+	if f.advise("Afterwards, remove what that has left with oc mcr repair."); p.mayHaveChangedUnits(n, abandoned) {
+		f.advise(noRebootAdvice)
+	}
+	return f
+}
+
+// parked is for a node that leaveHalfWritten's first step has stopped.
+func (p *pool) parked(n *cluster.Node) *Finding {
+	f := found(v1alpha1.CauseStaleTarget, "The node failed on %s, and is parked so that its daemon applies nothing. Its pool wants %s.", n.DesiredConfig, p.Target.Name)
+	f.Steps, f.FollowUps = p.retarget(n), []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
+	if len(p.abandonedBy(n)) == 0 {
+		return f.advise("Its files have been restored. Set its desiredConfig to the pool's target.")
+	}
+	f.Steps = slices.Insert(f.Steps, 0, p.restore(n, n.CurrentConfig))
+	return f.advise("Restore its files with oc mcr repair, and then set its desiredConfig to the pool's target. " + noRebootAdvice)
+}
+
+// leftovers is for a node that is Done. It is nil unless it is marked.
+func (p *pool) leftovers(n *cluster.Node) *Finding {
+	abandoned := p.abandonedBy(n)
+	switch {
+	case len(abandoned) == 0 || !n.DoneOn(n.CurrentConfig):
+		return nil
+	case n.DrainOutstanding():
+		return found(v1alpha1.CauseRecovering, "The node is Done, and is being uncordoned.")
+	}
+	f := found(v1alpha1.CauseUpdateLeftovers, "The node is Done, but its update to %s may have stopped midway, and nobody has looked at what that left.", text.List(abandoned)).
+		advise("Restore its files, which needs no reboot. "+noRebootAdvice+" If you have cleared up by hand, remove the node's annotation %s.", v1alpha1.AbandonedConfigsAnnotation)
+	f.Steps = []v1alpha1.Step{p.restore(n, n.CurrentConfig)}
+	return f
+}
+
+// wouldRebootHalfWritten returns a node that the MCO would send straight on to the pool's next config, and reboot,
+// with units that may be disabled. It gives no new target to a cordoned node, nor in a paused pool.
+func (p *pool) wouldRebootHalfWritten(next *cluster.Config) *cluster.Node {
+	i := slices.IndexFunc(p.Members, func(n *cluster.Node) bool {
+		current, stopped := p.Configs[n.CurrentConfig], p.stoppedUpdate(n)
+		return stopped != "" && !n.Cordoned && !p.Paused && p.mayHaveChangedUnits(n, []string{stopped}) && (current == nil || !mco.Equivalent(current, next))
+	})
+	if i < 0 {
+		return nil
+	}
+	return p.Members[i]
+}

@@ -1,0 +1,40 @@
+package mco
+
+import (
+	"slices"
+	"strings"
+
+	"mcremediation.io/operator/internal/cluster"
+)
+
+// unitOf returns the name of the unit that an entry is, or is a drop-in of. It is empty for any other entry.
+func unitOf(entry cluster.Entry) string {
+	name := strings.TrimPrefix(entry.Key, UnitDirectory)
+	switch entry.Kind {
+	case cluster.KindUnit:
+		return name
+	case cluster.KindDropin:
+		name, _, _ = strings.Cut(name, ".d/")
+		return name
+	default:
+		return ""
+	}
+}
+
+// ChangedUnits names the units that an update between two configs writes, enables, disables or resets.
+// A unit's drop-in counts: the daemon then disables and rewrites the unit too.
+func ChangedUnits(from, to *cluster.Config) []string {
+	var names []string
+	for _, change := range Changes(from, to) {
+		if name := unitOf(change.Entry); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Unit returns the config's entry for a unit.
+func Unit(c *cluster.Config, name string) (cluster.Entry, bool) {
+	return c.Entry(cluster.KindUnit, UnitDirectory+name)
+}

@@ -1,0 +1,49 @@
+package execute
+
+import (
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+)
+
+// abandonedConfigs names the step's abandoned config, and any earlier one that its node is marked with.
+func abandonedConfigs(req Request) []string {
+	node := req.Snapshot.Nodes[req.Node]
+	if req.AbandonedConfig == "" || node == nil {
+		return nil
+	}
+	return pick.Where(mco.WithAbandoned(node.Abandoned, req.AbandonedConfig), func(name string) bool { return name != req.Config })
+}
+
+// abandonedFor tells the agent, which cannot read the API, what those configs have beyond the step's own.
+func abandonedFor(req Request) agent.Abandoned {
+	list, good := agent.Abandoned{Configs: abandonedConfigs(req)}, req.Snapshot.Configs[req.Config]
+	for _, name := range list.Configs {
+		bad := req.Snapshot.Configs[name]
+		if good == nil || bad == nil {
+			continue
+		}
+		if list.Since.IsZero() || bad.Created.Before(list.Since) {
+			list.Since = bad.Created
+		}
+		addPaths(&list, good, bad)
+		for _, unit := range mco.ChangedUnits(good, bad) {
+			entry, _ := mco.Unit(bad, unit)
+			list.AddUnit(agent.Unit{Name: unit, Masks: entry.Masked == cluster.On, Disables: entry.Enabled == cluster.Off})
+		}
+	}
+	return list
+}
+
+func addPaths(list *agent.Abandoned, good, bad *cluster.Config) {
+	for _, change := range mco.Changes(good, bad) {
+		switch {
+		case change.Removed:
+		case change.Kind == cluster.KindFile && !good.Declares(change.Entry):
+			list.Files = append(list.Files, change.Key)
+		case (change.Kind == cluster.KindUnit || change.Kind == cluster.KindDropin) && change.Content > cluster.UnknownContent:
+			list.Texts = append(list.Texts, agent.Text{Path: change.Key, Fingerprint: uint32(change.Content)}) //nolint:gosec // the cut is meant
+		}
+	}
+}
