@@ -24,7 +24,7 @@ func (p *pool) stoppedUpdate(n *cluster.Node) string {
 		return ""
 	case r.Kind.Validation() && p.validatedAgainst(n, r) == name:
 		return "" // it was written whole
-	case readable(current) && readable(next) && !slices.ContainsFunc(mco.Changes(current, next), func(c mco.Change) bool { return c.Kind <= cluster.KindDropin }):
+	case readable(current) && readable(next) && !slices.ContainsFunc(mco.Changes(current, next), mayBeWritten(r)):
 		return ""
 	case r.Kind == mco.ReasonApply, mco.DrainedFor(n) != "":
 		return name
@@ -36,6 +36,14 @@ func (p *pool) stoppedUpdate(n *cluster.Node) string {
 		return name // no annotation would show a drain
 	}
 	return ""
+}
+
+// mayBeWritten tests a change for a file, unit or drop-in, other than a file that the daemon says it cannot write.
+func mayBeWritten(r mco.Reason) func(mco.Change) bool {
+	return func(c mco.Change) bool {
+		refused := r.Kind == mco.ReasonApply && c.Kind == cluster.KindFile && c.Key == r.Path && !c.Removed
+		return c.Kind <= cluster.KindDropin && !refused
+	}
 }
 
 // abandonedBy lists the configs that may have left something on the node, the latest last.
@@ -59,33 +67,6 @@ func (p *pool) mark(n *cluster.Node) []string {
 	return mco.WithAbandoned(n.Abandoned, n.DesiredConfig)
 }
 
-// changedUnits returns the units that the abandoned configs change. known is false if one cannot be read.
-func (p *pool) changedUnits(n *cluster.Node, abandoned []string) (units []string, known bool) {
-	current := p.Configs[n.CurrentConfig]
-	for _, name := range abandoned {
-		if current == nil || p.Configs[name] == nil {
-			return nil, false
-		}
-		units = append(units, mco.ChangedUnits(current, p.Configs[name])...)
-	}
-	return units, true
-}
-
-// mayHaveChangedUnits reports whether the update can have got to the units. If the daemon was forced, it has then disabled them all.
-func (p *pool) mayHaveChangedUnits(n *cluster.Node, abandoned []string) bool {
-	units, known := p.changedUnits(n, abandoned)
-	return !known || len(units) > 0
-}
-
-// touchedOwnUnit reports whether an abandoned config changes a unit of the node's own config.
-func (p *pool) touchedOwnUnit(n *cluster.Node, abandoned []string) bool {
-	units, _ := p.changedUnits(n, abandoned)
-	return slices.ContainsFunc(units, func(name string) bool {
-		_, own := mco.Unit(p.Configs[n.CurrentConfig], name)
-		return own
-	})
-}
-
 // restore is the step that makes the host match the config on its disk.
 func (p *pool) restore(n *cluster.Node, onDisk string) v1alpha1.Step {
 	return v1alpha1.Step{Action: v1alpha1.ActionRestoreFiles, Node: n.Name, BootID: n.BootID, Config: onDisk, AbandonedConfig: last(p.abandonedBy(n))}
@@ -102,17 +83,18 @@ func last(names []string) string {
 // let go of the abandoned config, or its next try undoes that. A new target would start a reboot at the same moment,
 // so the daemon is parked first. Its own config would not do: the MCO sends a node on as soon as it is Done.
 func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string) *Finding {
+	harm := p.harmOf(n, abandoned)
 	f.advise("Its update to %s may have stopped midway.", text.List(abandoned))
-	if p.Target.Name != n.CurrentConfig && p.mayHaveChangedUnits(n, abandoned) {
+	if p.Target.Name != n.CurrentConfig && harm >= harmToReboot {
 		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
 		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
 		return f.advise("Stop its daemon from trying, and restore its files with oc mcr repair, before you give it the new target. " + noRebootAdvice)
 	}
 	f.Steps[0].AbandonedConfig = last(abandoned)
-	if p.touchedOwnUnit(n, abandoned) {
+	if harm == harmToOwnUnit {
 		f.Steps = append(f.Steps, p.restore(n, n.CurrentConfig))
 	}
-	if f.advise("Afterwards, remove what that has left with oc mcr repair."); p.mayHaveChangedUnits(n, abandoned) {
+	if f.advise("Afterwards, remove what that has left with oc mcr repair."); harm >= harmToReboot {
 		f.advise(noRebootAdvice)
 	}
 	return f
@@ -149,7 +131,7 @@ func (p *pool) leftovers(n *cluster.Node) *Finding {
 func (p *pool) wouldRebootHalfWritten(next *cluster.Config) *cluster.Node {
 	i := slices.IndexFunc(p.Members, func(n *cluster.Node) bool {
 		current, stopped := p.Configs[n.CurrentConfig], p.stoppedUpdate(n)
-		return stopped != "" && !n.Cordoned && !p.Paused && p.mayHaveChangedUnits(n, []string{stopped}) && (current == nil || !mco.Equivalent(current, next))
+		return stopped != "" && !n.Cordoned && !p.Paused && p.harmOf(n, []string{stopped}) >= harmToReboot && (current == nil || !mco.Equivalent(current, next))
 	})
 	if i < 0 {
 		return nil

@@ -54,7 +54,7 @@ func TestNodesThatMustBeLeftAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, v420).apply(autofs()).drain().fail(missingUnit).apply(motd()).remove("99-autofs")
-			w.expect("worker-0 StaleTarget [] [RetargetNode]")
+			w.expect("worker-0 StaleTarget [] " + parkFirst)
 			w.with(change).expect("worker-0 StaleTarget [] []")
 		})
 	}

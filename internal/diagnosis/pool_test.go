@@ -89,10 +89,10 @@ func TestQuarantineNeedsAConfigThatIsNewToEveryPool(t *testing.T) {
 
 func TestApplyFailureIsNotBlamedOnAMendedConfig(t *testing.T) {
 	mended := sim.Config("99-autofs", worker, `"systemd":{"units":[{"name":"autofs.service","enabled":true,"contents":"[Install]\nWantedBy=a.target"}]}`)
-	for _, version := range []string{v410, v420} {
+	for version, actions := range map[string]string{v410: "[RetargetNode]", v420: parkFirst} {
 		w := newWorld(t, version).apply(autofs()).drain().fail(missingUnit)
 		w.apply(motd()).expect("worker ApplyFailed [99-autofs] [QuarantineConfig]") // the new target has the same fault
-		w.apply(mended).expect("worker-0 StaleTarget [] [RetargetNode]")
+		w.apply(mended).expect("worker-0 StaleTarget [] " + actions)
 		w.Expect(diagnosis.Diagnose(w.drain().Snapshot).Findings).To(HaveEach(HaveField("Actions", BeEmpty())))
 	}
 }

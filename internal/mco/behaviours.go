@@ -33,6 +33,8 @@ const (
 	Ships64kKernel Behaviour = 15
 	// MergesWorkerConfigsFirst means that a custom pool's own configs override the worker ones, whatever their names.
 	MergesWorkerConfigsFirst Behaviour = 15
+	// WritesOnlyChangedUnits means that an update that is not forced leaves alone the units that it does not change, even disabled ones.
+	WritesOnlyChangedUnits Behaviour = 18
 	// WaivesStorageCheck means that an administrator can let changes to disks, filesystems and RAID arrays be rendered.
 	WaivesStorageCheck Behaviour = 20
 	// IgnoresMastersBootImage means that the ControlPlaneMachineSet replaces no master for its boot image.

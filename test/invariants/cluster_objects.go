@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/sim"
@@ -15,18 +14,6 @@ import (
 
 func equalBut(key string, a, b map[string]string) bool {
 	return maps.Equal(unset(a, key), unset(b, key))
-}
-
-func (c *writeCheck) checkRetarget() {
-	before, after := c.before().nodes[c.Name], decode[corev1.Node](c.Response)
-	c.require(equalBut(sim.DesiredConfig, before.Annotations, after.Annotations) && maps.Equal(before.Labels, after.Labels) && reflect.DeepEqual(before.Spec, after.Spec),
-		"only desiredConfig may be written")
-	c.require(c.window.ever(func(s state) bool {
-		pool := s.poolOf(before)
-		return pool != nil && pool.Spec.Configuration.Name == after.Annotations[sim.DesiredConfig]
-	}), "desiredConfig must be the pool's target")
-	c.require(before.Annotations[sim.DesiredDrain] == before.Annotations[sim.LastAppliedDrain], "no retarget while a drain is outstanding")
-	c.checkStep()
 }
 
 func (c *writeCheck) checkRenderRequest() {

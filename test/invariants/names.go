@@ -21,4 +21,9 @@ const (
 	forceTask    = "force-reapply"
 	withdrawTask = "withdraw-force"
 	exportTask   = "export-config"
+
+	parkedSuffix = ".parked-by-mcremediation"
 )
+
+// notes may be appended to a node's reason.
+var notes = []string{" [mcremediation: waiting for the next report]", " [mcremediation: repaired since this report]"}

@@ -27,6 +27,7 @@ func (t *timeline) checkOutcome(o outcome, all []outcome) []string {
 	if !o.Rebooted.IsZero() {
 		v.subject = o.describe("rebooted", o.Rebooted)
 		v.require(t.leasedAt(st, o.Rebooted), leaseHeld)
+		v.require(!o.WithoutKubelet, "a repair must not reboot a node whose kubelet would not start")
 	}
 	return v.violations
 }

@@ -38,7 +38,7 @@ func (t *timeline) stepAt(i int) *step {
 	}
 	st := &step{Write: w, index: i, byOperator: w.User == t.Operator, operatorStarts: t.OperatorStarts}
 	switch {
-	case w.Resource == "nodes" && w.Verb == "patch":
+	case w.Resource == "nodes" && w.Verb == "patch" && retargets(w):
 		st.action, st.node = v1alpha1.ActionRetargetNode, w.Name
 	case w.Resource == "pods" && w.Verb == "create":
 		pod := decode[corev1.Pod](w.Response)
@@ -118,5 +118,6 @@ func fitToForce(s state, node *corev1.Node) bool {
 }
 
 func nothingPending(_ state, node *corev1.Node) bool {
-	return node.Annotations[sim.CurrentConfig] == node.Annotations[sim.DesiredConfig]
+	desired := node.Annotations[sim.DesiredConfig]
+	return desired == node.Annotations[sim.CurrentConfig] || strings.HasSuffix(desired, parkedSuffix)
 }

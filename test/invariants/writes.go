@@ -43,7 +43,7 @@ var allowances = []allowance{
 	{cli, "secrets", []string{"create", "delete"}, (*writeCheck).checkInOwnNamespace},
 	{both, "pods", []string{"create"}, (*writeCheck).checkAgentStart},
 	{both, "pods", []string{"delete"}, (*writeCheck).checkAgentStop},
-	{both, "nodes", []string{"patch"}, (*writeCheck).checkRetarget},
+	{both, "nodes", []string{"patch"}, (*writeCheck).checkNodeWrite},
 	{both, "machineconfigs", []string{"create"}, (*writeCheck).checkNewConfig},
 	{both, "machineconfigs", []string{"patch"}, (*writeCheck).checkConfigEdit},
 	{both, "machineconfigpools", []string{"patch"}, (*writeCheck).checkRenderRequest},

@@ -23,6 +23,15 @@ func (r *Rig) FailAfterDrain(pool string) *mcfgv1.MachineConfig {
 	return bad
 }
 
+// DisableKubelet applies a config on which the pool's first node fails, from 4.19, with its kubelet's unit disabled.
+func (r *Rig) DisableKubelet(pool string) *mcfgv1.MachineConfig {
+	r.T.Helper()
+	bad := sim.MaskedUnit("99-"+pool+"-masked", pool)
+	r.Create(bad)
+	r.AwaitFailed(pool+"-0", "is masked")
+	return bad
+}
+
 // Withdraw deletes a config, and waits until the pool has a target without it.
 func (r *Rig) Withdraw(pool string, config *mcfgv1.MachineConfig) {
 	r.T.Helper()

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
 
@@ -16,10 +15,9 @@ import (
 // enabler works out the links that enable units, for a host as it will be once the planned files are in place.
 type enabler struct {
 	*Host
-	existing []unitLink
-	planned  []want
-	// since is when abandoned configs can first have made a link.
-	since time.Time
+	existing  []unitLink
+	planned   []want
+	abandoned agent.Abandoned
 }
 
 // enablementWants lists the links to add and remove. The daemon asks `systemctl is-enabled` only about units
@@ -29,7 +27,7 @@ func (h *Host) enablementWants(units []ign3.Unit, abandoned agent.Abandoned, pla
 	if err != nil {
 		return nil, fmt.Errorf("listing the enabled units: %w", err)
 	}
-	e := enabler{Host: h, existing: existing, planned: planned, since: abandoned.Since}
+	e := enabler{Host: h, existing: existing, planned: planned, abandoned: abandoned}
 	var wants []want
 	for _, unit := range withAbandoned(units, abandoned) {
 		var more []want
@@ -114,12 +112,14 @@ func (e enabler) shouldEnable(unit ign3.Unit, did agent.Unit, section install, l
 		return false, nil // it has been enabled since before the update, and keeps those links
 	case did.Disables || e.rewritten(unit.Name):
 		return e.presetEnables(unit.Name)
+	case len(links) > 0 && slices.ContainsFunc(e.abandoned.Texts, func(t agent.Text) bool { return t.Path == path.Join(systemdDir, unit.Name) }):
+		return e.presetEnables(unit.Name) // a rollback, or an earlier restore, has made those links in place of the old ones
 	}
 	return false, nil
 }
 
 func (e enabler) isNew(link unitLink) bool {
-	return !link.made.Before(e.since) && strings.HasPrefix(link.path, systemdDir+"/")
+	return !link.made.Before(e.abandoned.Since) && strings.HasPrefix(link.path, systemdDir+"/")
 }
 
 // madeFor leaves out the other instances of a template, which enabling the template does not make.

@@ -29,12 +29,12 @@ const (
 // node is a host in a temporary directory, laid out like CoreOS.
 type node struct {
 	*host.Host
-	t   *testing.T
+	t   testing.TB
 	dir string
 	now time.Time
 }
 
-func newNode(t *testing.T) *node {
+func newNode(t testing.TB) *node {
 	t.Helper()
 	n := &node{t: t, dir: filepath.Join(t.TempDir(), "host"), now: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
 	n.write(bootIDFile, "boot-1\n", 0o644)
