@@ -98,10 +98,10 @@ type StepStatus struct {
 	// startedAt is when the operator recorded its intent, which it does before it writes.
 	StartedAt metav1.Time `json:"startedAt"`
 
-	// reportsAwaited is how many times the node's daemon has yet to report its error anew before the write is made.
-	// That shows that it is no longer at work on an earlier desiredConfig.
+	// reports counts the times that the node's daemon has reported its error anew when it was asked to. Some steps wait
+	// for two, which show that it is no longer at work on an earlier desiredConfig.
 	// +optional
-	ReportsAwaited int32 `json:"reportsAwaited,omitempty"`
+	Reports int32 `json:"reports,omitempty"`
 
 	// asked is true once the daemon has been asked for the next of those reports.
 	// +optional

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/repair/policy"
 	"mcremediation.io/operator/internal/text"
@@ -22,7 +23,9 @@ func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
 	next := f.Steps[0]
 	// Within the boot in which an agent has acted, the node's reason may be from before that. Leftovers rest on no reason.
 	acted := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.BootID != "" && step.BootID == next.BootID })
-	return policy.IsFollowUp(r.Status.Plan, next) && (!acted || f.Cause == v1alpha1.CauseUpdateLeftovers)
+	// After a force, so may a reason that asks for another.
+	forced := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return action.Of(step.Action).Forces })
+	return policy.IsFollowUp(r.Status.Plan, next) && (!forced || !action.Forces(f.Steps)) && (!acted || f.Cause == v1alpha1.CauseUpdateLeftovers)
 }
 
 // followUp takes a follow-up. If that needs an approval which the plan does not have, it asks then.

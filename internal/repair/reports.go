@@ -17,22 +17,16 @@ const waitingForReports = "Waiting for the daemon to show that it has read the n
 // hasLetGo reports whether the node shows by itself that no try with an earlier desiredConfig is under way.
 func hasLetGo(node *cluster.Node) bool { return !node.Failed() || mco.ReportsParked(node) }
 
-// reportsBefore is how many reports a step must wait for. No length of time would do instead.
-func (p *pass) reportsBefore(step v1alpha1.Step) int32 {
-	if node := p.Nodes[step.Node]; node == nil || hasLetGo(node) || !action.Of(step.Action).RacesOldTarget(p.Snapshot, step) {
-		return 0
-	}
-	return reportsNeeded
+// awaitsReports reports whether a step's write must wait for the daemon. No length of time would do instead.
+func (p *pass) awaitsReports(step *v1alpha1.StepStatus) bool {
+	node := p.Nodes[step.Node]
+	return step.AppliedAt == nil && step.Reports < reportsNeeded && node != nil && !hasLetGo(node) && action.Of(step.Action).RacesOldTarget(p.Snapshot, step.Step)
 }
 
 // countReport takes in the daemon's answer, if there is one.
 func countReport(step *v1alpha1.StepStatus, node *cluster.Node) {
-	switch {
-	case step.ReportsAwaited == 0:
-	case node == nil || hasLetGo(node):
-		step.ReportsAwaited, step.Asked = 0, false
-	case step.Asked && node.Note == cluster.NoNote:
-		step.ReportsAwaited, step.Asked = step.ReportsAwaited-1, false
+	if step.Asked && node != nil && node.Note == cluster.NoNote {
+		step.Reports, step.Asked = step.Reports+1, false
 	}
 }
 

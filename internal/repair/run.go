@@ -23,8 +23,10 @@ const maxErrorText = 1000
 func (p *pass) carryOn(ctx context.Context, i int) error {
 	r := p.Repairs[i].DeepCopy()
 	r.Status.PlanID = plan.ID(r) // an approval does not pass to a plan that was edited
-	p.judge.NoteForce(r)
 	step := currentStep(r)
+	if step == nil || !p.awaitsReports(step) {
+		p.judge.NoteForce(r)
+	}
 	switch subject := r.Status.Finding.Subject; {
 	case r.Status.Plan == nil || len(r.Status.Steps) == 0 || step != nil && p.Actions[step.Action] == nil:
 		p.disown(i)
@@ -80,14 +82,14 @@ func (p *pass) report(ctx context.Context, i int, r *v1alpha1.MCRepair, phase v1
 
 // beginStep saves the intent, and only then writes. The step has just been allowed in a fresh World.
 func (p *pass) beginStep(ctx context.Context, i int, r *v1alpha1.MCRepair, step v1alpha1.Step) error {
-	r.Status.Steps = append(r.Status.Steps, v1alpha1.StepStatus{Step: step, StartedAt: *p.now(), ReportsAwaited: p.reportsBefore(step)})
+	r.Status.Steps = append(r.Status.Steps, v1alpha1.StepStatus{Step: step, StartedAt: *p.now()})
 	return p.applyStep(ctx, i, r, false)
 }
 
 // applyStep makes the writes of the current step. begun says that the first of them has been made.
 func (p *pass) applyStep(ctx context.Context, i int, r *v1alpha1.MCRepair, begun bool) error {
 	step, request := currentStep(r), p.request(r, len(r.Status.Steps)-1)
-	if countReport(step, p.Nodes[step.Node]); step.ReportsAwaited > 0 {
+	if countReport(step, p.Nodes[step.Node]); !begun && p.awaitsReports(step) {
 		return p.askForReport(ctx, i, r)
 	}
 	p.judge.NoteForce(r)

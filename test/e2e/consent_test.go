@@ -62,7 +62,7 @@ func TestApprovalDoesNotCoverANewDrift(t *testing.T) {
 	r.StartOperator()
 	r.Policy(func(s *spec) { s.Actions.RetargetNode = v1alpha1.PermissionApprove })
 	r.Approve(r.AwaitRepair(firstRepair, awaiting, v1alpha1.ReasonApprovalRequired))
-	r.AwaitRepair(firstRepair, human, v1alpha1.ReasonLeftCordoned)
+	awaitLeftCordoned(r)
 	r.Advance(30 * 24 * time.Hour)
 	r.Drift("worker-0")
 	r.Expect(r.AwaitRepair("node-worker-0-2", awaiting, v1alpha1.ReasonApprovalRequired).Status.Finding.Cause).To(Equal(v1alpha1.CauseFileDrift))

@@ -43,8 +43,8 @@ func TestDaemonThatIsSlowAfterARestoreIsNotForced(t *testing.T) {
 	r.StartOperator()
 	r.Policy(rig.Automatic)
 	r.AwaitRepair(firstRepair, verifying, v1alpha1.ReasonWaitingForMCO)
-	r.Advance(4 * time.Minute)
-	r.Eventually(r.Repairs).Should(ConsistOf(HaveField("Status.Message", ContainSubstring("work still stands, and"))))
+	r.Advance(time.Hour)
+	r.AwaitRepair(firstRepair, verifying, v1alpha1.ReasonWaitingForMCO)
 	r.Sim.SetFaults("worker-0", sim.Faults{})
 	r.AwaitSuccess(firstRepair)
 	r.AwaitTidy()
@@ -68,4 +68,27 @@ func TestDaemonThatIsSlowAfterTheRebootGetsNoSecond(t *testing.T) {
 	r.Sim.SetFaults("worker-0", sim.Faults{})
 	r.AwaitRepair("node-worker-0-2", resolved, v1alpha1.ReasonFindingGone)
 	r.Expect(r.Sim.Counts("worker-0")).To(Equal(sim.Counts{Reboots: 1, Forced: 1}))
+}
+
+// The daemon writes to its Node for other reasons too, and the reason that it has not replaced outlives a reboot.
+func TestOnlyANewReportShowsThatARestoreFailed(t *testing.T) {
+	r := start(t, v420, workers(1))
+	r.Drift("worker-0")
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	r.StartOperator()
+	r.Policy(rig.Automatic)
+	r.AwaitRepair(firstRepair, verifying, v1alpha1.ReasonWaitingForMCO)
+	node := r.Node("worker-0")
+	r.Edit(node, func() {
+		node.Annotations["machineconfiguration.openshift.io/lastSyncedControllerConfigResourceVersion"] = "2"
+	})
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true, PoweredOff: true})
+	r.Eventually(func() bool { return sim.Ready(r.Node("worker-0")) }).Should(BeFalse())
+	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	r.Eventually(func() string { return r.Node("worker-0").Status.NodeInfo.BootID }).ShouldNot(Equal(node.Status.NodeInfo.BootID))
+	r.Advance(40 * time.Minute)
+
+	r.Sim.SetFaults("worker-0", sim.Faults{})
+	r.Expect(rig.Actions(r.AwaitSuccess(firstRepair))).To(Equal("RestoreFiles"))
+	r.Expect(r.Repairs()).To(HaveLen(1))
 }

@@ -35,7 +35,7 @@ func TestDriftIsRestoredWithoutAReboot(t *testing.T) {
 		disk := r.Sim.Disk("worker-0")
 		r.Expect(disk.Read(sim.Chrony)).To(BeEquivalentTo(sim.ChronyContents))
 		r.Expect(r.Node("worker-0").Status.NodeInfo.BootID).To(Equal(boot))
-		r.Expect(r.Changes()).To(HaveEach(ContainSubstring("pods/")))
+		r.Expect(r.Changes()).NotTo(ContainElement(ContainSubstring("leases/")))
 		r.Expect(mostOutOfService(r)).To(BeZero())
 		copies, err := fs.Glob(os.DirFS(disk.Dir()), "var/lib/mcremediation/*/*/*"+sim.Chrony)
 		r.Expect(copies, err).To(HaveLen(1))
@@ -76,6 +76,12 @@ func TestRestoreThatDoesNotHelpEscalates(t *testing.T) {
 	r.StartOperator()
 	r.Policy(func(s *spec) { s.Actions.RestoreFiles = v1alpha1.PermissionAutomatic })
 	r.AwaitRepair("node-worker-0-1", verifying, v1alpha1.ReasonWaitingForMCO)
+	r.Eventually(func() (string, error) {
+		held, err := r.Sim.Disk("worker-0").Read(sim.Chrony)
+		return string(held), err
+	}).ShouldNot(Equal(sim.ChronyContents))
+	r.Sim.SetFaults("worker-0", sim.Faults{Rewrites: sim.Chrony})
+	r.Eventually(func() string { return r.Node("worker-0").Annotations[sim.Reason] }).ShouldNot(ContainSubstring("repaired since"))
 	r.Advance(4 * time.Minute)
 	r.AwaitRepair("node-worker-0-1", failed, v1alpha1.ReasonStillStuck)
 	r.Eventually(r.Metrics).Should(ContainSubstring("mcremediation_last_repair_failed{"))

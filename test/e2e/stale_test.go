@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -162,13 +163,23 @@ func TestHalfWrittenUpdateIsNotDrift(t *testing.T) {
 	})
 }
 
+// awaitLeftCordoned also checks that the daemon is first given the time to uncordon.
+func awaitLeftCordoned(r *rig.Rig) {
+	r.T.Helper()
+	r.Eventually(func() string { return r.Node("worker-0").Annotations[sim.State] }).Should(Equal(sim.Done))
+	r.Poke()
+	r.AwaitRepair(firstRepair, verifying, v1alpha1.ReasonWaitingForMCO)
+	r.Advance(4 * time.Minute)
+	r.AwaitRepair(firstRepair, human, v1alpha1.ReasonLeftCordoned)
+}
+
 func TestOldDaemonLeavesTheNodeCordoned(t *testing.T) {
 	r := start(t, v410, workers(1))
 	r.StaleTarget("worker")
 	r.Sim.RestartDaemon("worker-0")
 	r.StartOperator()
 	r.Policy()
-	r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonLeftCordoned)
+	awaitLeftCordoned(r)
 	r.AwaitTidy()
 	node := r.Node("worker-0")
 	r.Edit(node, func() { node.Spec.Unschedulable = false })

@@ -55,7 +55,8 @@ func consent(test func(*step, state) bool) func(*step, window) bool {
 
 func (st *step) stuck(w window) bool {
 	return st.everNode(w, func(_ state, node *corev1.Node) bool {
-		return sim.Failed(node) && node.Labels[v1alpha1.ExcludeLabel] != "true"
+		marked := st.action == v1alpha1.ActionRestoreFiles && node.Annotations[v1alpha1.AbandonedConfigsAnnotation] != ""
+		return (sim.Failed(node) || marked) && node.Labels[v1alpha1.ExcludeLabel] != "true"
 	})
 }
 

@@ -323,8 +323,8 @@ spec:
                       properties:
                         abandonedConfig:
                           description: |-
-                            abandonedConfig is the config that a forced update is to get the node away from.
-                            The agent does not force a node whose disk holds another.
+                            abandonedConfig is the config that the step is to get the node away from. The agent does not force a node
+                            whose disk holds another. For a retarget or a restore, it is one whose update may have stopped midway.
                           type: string
                         action:
                           description: action is what the step does.
@@ -374,8 +374,8 @@ spec:
                       properties:
                         abandonedConfig:
                           description: |-
-                            abandonedConfig is the config that a forced update is to get the node away from.
-                            The agent does not force a node whose disk holds another.
+                            abandonedConfig is the config that the step is to get the node away from. The agent does not force a node
+                            whose disk holds another. For a retarget or a restore, it is one whose update may have stopped midway.
                           type: string
                         action:
                           description: action is what the step does.
@@ -466,8 +466,8 @@ spec:
                   properties:
                     abandonedConfig:
                       description: |-
-                        abandonedConfig is the config that a forced update is to get the node away from.
-                        The agent does not force a node whose disk holds another.
+                        abandonedConfig is the config that the step is to get the node away from. The agent does not force a node
+                        whose disk holds another. For a retarget or a restore, it is one whose update may have stopped midway.
                       type: string
                     action:
                       description: action is what the step does.
@@ -477,6 +477,10 @@ spec:
                         It is not made again after that.
                       format: date-time
                       type: string
+                    asked:
+                      description: asked is true once the daemon has been asked for
+                        the next of those reports.
+                      type: boolean
                     bootID:
                       description: bootID is the boot of the node that the step was
                         planned for. The agent acts in no other.
@@ -517,6 +521,12 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    reports:
+                      description: |-
+                        reports counts the times that the node's daemon has reported its error anew when it was asked to. Some steps wait
+                        for two, which show that it is no longer at work on an earlier desiredConfig.
+                      format: int32
+                      type: integer
                     result:
                       description: result is Succeeded or Failed, once the step has
                         ended. It stays empty if nothing showed which.

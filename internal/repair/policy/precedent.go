@@ -135,7 +135,7 @@ func ForcedReport(r *v1alpha1.MCRepair, index int, node *cluster.Node) v1alpha1.
 // NoteForce takes in the node's error, if the repair's last step forces it. The one reboot answers every error until then.
 func (j *Judge) NoteForce(r *v1alpha1.MCRepair) {
 	last := len(r.Status.Steps) - 1
-	if last < 0 || !action.Of(r.Status.Steps[last].Action).Forces || r.Status.Steps[last].ReportsAwaited > 0 {
+	if last < 0 || !action.Of(r.Status.Steps[last].Action).Forces {
 		return
 	}
 	node := j.Nodes[r.Status.Steps[last].Node]
