@@ -34,7 +34,7 @@ type leftover struct {
 func (a *app) findLeftovers(ctx context.Context, api client.Reader) ([]leftover, error) {
 	found := []leftover{}
 	var errs []error
-	for _, find := range []func(context.Context, client.Reader) ([]leftover, error){leftConfigs, leftOnPools, leftOnSet, leftLeases, leftPods} {
+	for _, find := range []func(context.Context, client.Reader) ([]leftover, error){leftConfigs, leftOnPools, leftOnNodes, leftOnSet, leftLeases, leftPods} {
 		more, err := find(ctx, api)
 		if apierrors.IsForbidden(err) {
 			a.warn("the list of what has been left on the cluster may be incomplete: " + err.Error())
@@ -78,6 +78,22 @@ func leftOnPools(ctx context.Context, api client.Reader) (found []leftover, err 
 	for i := range pools {
 		if _, has := pools[i].Annotations[v1alpha1.RenderRequestAnnotation]; has {
 			found = append(found, leftover{"machineconfigpool/" + pools[i].Name, "Has the annotation " + v1alpha1.RenderRequestAnnotation + ", which does no harm."})
+		}
+	}
+	return found, err
+}
+
+func leftOnNodes(ctx context.Context, api client.Reader) (found []leftover, err error) {
+	var nodes metav1.PartialObjectMetadataList
+	nodes.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("NodeList"))
+	err = api.List(ctx, &nodes)
+	for i := range nodes.Items {
+		n := mco.ReadNode(&corev1.Node{ObjectMeta: nodes.Items[i].ObjectMeta})
+		switch name := "node/" + n.Name; {
+		case n.Parked:
+			found = append(found, leftover{name, "Parked, so its daemon applies nothing. Unless a repair is under way, finish that with: oc mcr repair " + name})
+		case len(n.Abandoned) > 0:
+			found = append(found, leftover{name, "An update stopped midway there. Do not reboot it until a repair has cleared up after that: oc mcr repair " + name})
 		}
 	}
 	return found, err

@@ -6,6 +6,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/policy"
 )
 
@@ -18,7 +19,8 @@ func (p *pass) keepMarks(ctx context.Context) {
 		if !inScope || mco.Untouchable(node) != "" || !p.judge.InForce(pool.Name).Go() || !p.fresh() {
 			continue
 		}
-		if err := p.Annotator.Mark(ctx, node, mark); err != nil {
+		// A refusal by outdated admission policies must not hold up other work. A retarget would meet it too, and say so.
+		if err := p.Annotator.Mark(ctx, node, mark); err != nil && execute.AsFailure(err) == nil {
 			p.note(fmt.Errorf("marking %s: %w", name, err))
 		}
 	}

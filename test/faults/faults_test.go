@@ -15,6 +15,7 @@ import (
 
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/test/rig"
+	"mcremediation.io/operator/test/sim"
 	"mcremediation.io/operator/test/testenv"
 )
 
@@ -67,6 +68,9 @@ func run(t *testing.T, seed uint64) []string {
 	outcome := s.awaitEnd()
 	for _, node := range s.nodes() {
 		s.Expect(s.Sim.Counts(node).Forced).To(BeNumerically("<=", 1), "forced reboots of %s", node)
+		if outcome == "recovered" && s.repaired(node) {
+			s.Expect(s.Sim.Disk(node).UnitState(sim.KubeletUnit)).To(BeEquivalentTo("enabled"), "the kubelet of %s", node)
+		}
 	}
 	judged := slices.Repeat([]string{"disruption judged"}, s.History().Caused())
 	return slices.Concat(s.injector.history(), judged, []string{outcome})

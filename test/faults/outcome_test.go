@@ -43,3 +43,10 @@ func (s *schedule) outcome() string {
 	}
 	return "recovered"
 }
+
+// repaired reports whether a repair has called the node recovered.
+func (s *schedule) repaired(node string) bool {
+	return slices.ContainsFunc(s.Repairs(), func(r v1alpha1.MCRepair) bool {
+		return r.Status.Phase == v1alpha1.PhaseSucceeded && r.Status.Finding.Subject.Name == node
+	})
+}

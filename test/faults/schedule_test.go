@@ -98,6 +98,14 @@ func (s *schedule) breakPool(pool sim.Pool) string {
 			s.AwaitFailed(first, "content mismatch")
 			s.keepOrWithdraw(name, bad)
 		},
+		"masked unit": func() {
+			bad := s.DisableKubelet(name)
+			// A single node is not cordoned, so the MCO would take it to a third config with no repair.
+			if !s.options.SingleNode && s.random.IntN(2) == 0 {
+				s.Must(newTarget.do(s, pool, first))
+			}
+			s.keepOrWithdraw(name, bad)
+		},
 		"directory": func() { s.Create(sim.Directory("50-dir-"+name, name)) },
 		"realtime":  func() { s.Create(sim.Realtime("50-realtime-"+name, name)) },
 		"no FIPS":   func() { s.Delete(sim.FIPS("99-"+name+"-fips", name)) },
@@ -106,6 +114,9 @@ func (s *schedule) breakPool(pool sim.Pool) string {
 	choices := []string{"hosts", "hosts", "hosts", "unit", "clash", "clash", "half-written", "directory", "new FIPS"}
 	if pool.FIPS {
 		choices = append(choices[:len(choices)-1], "realtime", "no FIPS")
+	}
+	if s.options.Profile == sim.OpenShift420 {
+		choices = append(choices, "masked unit", "masked unit", "masked unit")
 	}
 	failure := pick(s.random, choices...)
 	if failure == "clash" && len(s.pools) > 1 && name == "worker" {

@@ -168,6 +168,7 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 		"a cordon":              patch(node, `{"spec":{"unschedulable":true}}`),
 		"a node's label":        patch(node, `{"metadata":{"labels":{"a":"b"}}}`),
 		"a node's state":        patch(node, `{"metadata":{"annotations":{"`+sim.State+`":"Working"}}}`),
+		"a node's reason":       patch(node, `{"metadata":{"annotations":{"`+sim.Reason+`":"ours [mcremediation: waiting for the next report]"}}}`),
 		"a removed annotation":  patch(node, `{"metadata":{"annotations":{"`+sim.CurrentConfig+`":null}}}`),
 		"a node's finalizer":    patch(node, `{"metadata":{"finalizers":["example.com/a"]}}`),
 		"a source as a target":  patch(node, `{"metadata":{"annotations":{"`+sim.DesiredConfig+`":"99-stray"}}}`),

@@ -3,6 +3,7 @@ package execute
 import (
 	"cmp"
 	"context"
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +28,16 @@ func (n Nodes) Ask(ctx context.Context, node *cluster.Node) error {
 // Mark sets the node's list of abandoned configs.
 func (n Nodes) Mark(ctx context.Context, node *cluster.Node, abandoned []string) error {
 	return n.annotate(ctx, node.Name, node.ResourceVersion, cluster.NoNote, map[string]*string{v1alpha1.AbandonedConfigsAnnotation: markValue(abandoned)})
+}
+
+// outdate is annotate with the note that the reason is outdated. That only sharpens the diagnosis, so it does
+// without the note where admission policies from an earlier release refuse it.
+func (n Nodes) outdate(ctx context.Context, name, version string, annotations map[string]*string) error {
+	err := n.annotate(ctx, name, version, cluster.NoteOutdated, maps.Clone(annotations))
+	if isRefusal(err) {
+		return n.annotate(ctx, name, version, cluster.NoNote, annotations)
+	}
+	return err
 }
 
 func markValue(abandoned []string) *string {

@@ -47,13 +47,15 @@ func (a restoreFiles) Check(ctx context.Context, req Request) (Progress, error) 
 
 // Conclude takes the mark off a node that has been cleared up, and notes that its reason is from before the restore.
 func (a restoreFiles) Conclude(ctx context.Context, req Request, progress Progress) error {
-	annotations, note := map[string]*string{}, cluster.NoteOutdated
-	node := req.Snapshot.Nodes[req.Node]
-	if node != nil && len(node.Abandoned) > 0 && req.AbandonedConfig != "" && !progress.Unseen {
+	annotations, node := map[string]*string{}, req.Snapshot.Nodes[req.Node]
+	if node == nil {
+		return nil
+	}
+	if len(node.Abandoned) > 0 && req.AbandonedConfig != "" && !progress.Unseen {
 		annotations[v1alpha1.AbandonedConfigsAnnotation] = nil
 	}
-	if node != nil && node.Parked {
-		note = cluster.NoNote
+	if node.Parked {
+		return a.nodes.annotate(ctx, req.Node, "", cluster.NoNote, annotations)
 	}
-	return client.IgnoreNotFound(a.nodes.annotate(ctx, req.Node, "", note, annotations))
+	return client.IgnoreNotFound(a.nodes.outdate(ctx, req.Node, "", annotations))
 }

@@ -41,11 +41,11 @@ func (a retargetNode) Apply(ctx context.Context, req Request) error {
 	if req.AbandonedConfig != "" {
 		annotations[v1alpha1.AbandonedConfigsAnnotation] = markValue(mco.WithAbandoned(node.Abandoned, req.AbandonedConfig))
 	}
-	note := cluster.NoteOutdated
+	// Parking cures nothing, and no target cures a failed validation.
 	if mco.IsParkedName(req.Config) || mco.ParseReason(node.Reason).Kind.Validation() && !node.Parked {
-		note = cluster.NoNote // no new target cures that
+		return a.nodes.annotate(ctx, node.Name, node.ResourceVersion, cluster.NoNote, annotations)
 	}
-	return a.nodes.annotate(ctx, node.Name, node.ResourceVersion, note, annotations)
+	return a.nodes.outdate(ctx, node.Name, node.ResourceVersion, annotations)
 }
 
 func (retargetNode) Check(_ context.Context, req Request) (Progress, error) {
