@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/operator/metrics"
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/internal/repair/execute"
@@ -65,7 +66,9 @@ type Reconciler struct {
 
 	probe          probe
 	awaitingRender map[string]time.Time
-	precedents     policy.Precedents
+	// unfinished has the configs that nodes have not got through, in case somebody deletes one.
+	unfinished map[string]*cluster.Config
+	precedents policy.Precedents
 }
 
 // SetupWithManager adds the reconciler and its watches to a manager.

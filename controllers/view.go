@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/internal/repair/policy"
 )
@@ -41,7 +42,8 @@ func (r *Reconciler) freshView(ctx context.Context, cached *view) (*view, error)
 
 // newView reads the policies last, so that a pause is seen as late as it can be.
 func (r *Reconciler) newView(ctx context.Context, snapshot *cluster.Snapshot, reader client.Reader, fresh bool) (*view, error) {
-	snapshot.AwaitingRender = r.awaitingRender
+	snapshot.AwaitingRender, snapshot.Remembered = r.awaitingRender, r.unfinished
+	r.unfinished = unfinishedConfigs(snapshot)
 	world, err := r.engine.NewWorld(ctx, snapshot, reader)
 	if err != nil {
 		return nil, err
@@ -82,4 +84,20 @@ func (r *Reconciler) noteAwaitingRender(w *repair.World) {
 		}
 	}
 	r.awaitingRender = awaiting
+}
+
+// unfinishedConfigs returns the configs that nodes are on their way to, or are marked with. Undoing an update needs its config.
+func unfinishedConfigs(s *cluster.Snapshot) map[string]*cluster.Config {
+	configs := map[string]*cluster.Config{}
+	for _, n := range s.Nodes {
+		if !n.UpdatePending() && len(n.Abandoned) == 0 {
+			continue
+		}
+		for _, name := range mco.WithAbandoned(n.Abandoned, n.DesiredConfig) {
+			if c := s.LastKnown(name); c != nil {
+				configs[name] = c
+			}
+		}
+	}
+	return configs
 }

@@ -15,11 +15,25 @@ const machineConfigType = `"apiVersion":"machineconfiguration.openshift.io/v1","
 
 func nodeArgument(step v1alpha1.Step) string { return text.ShellQuote("node/" + step.Node) }
 
+const repairCommand = "oc mcr repair "
+
+func withTheCLI(step v1alpha1.Step) []string {
+	command := repairCommand + nodeArgument(step)
+	if step.AbandonedConfig != "" {
+		command += "  # enables the node's units again: do not reboot it before this has succeeded"
+	}
+	return []string{command}
+}
+
+// getAnnotation prints one of the node's annotations.
+func getAnnotation(step v1alpha1.Step, key string) string {
+	return fmt.Sprintf("oc get %s -o jsonpath='{.metadata.annotations.%s}'", nodeArgument(step), strings.ReplaceAll(key, ".", `\.`))
+}
+
 // awaitReports blanks the node's reason twice, and waits each time for the daemon to write it back.
 func awaitReports(step v1alpha1.Step) string {
-	field := "{.metadata.annotations." + strings.ReplaceAll(mco.ReasonAnnotation, ".", `\.`) + "}"
-	return fmt.Sprintf("for i in 1 2; do oc annotate --overwrite %[1]s %[2]s=; until oc get %[1]s -o jsonpath='%[3]s' | grep -q .; do sleep 5; done; done"+
-		"  # until the daemon has read its desiredConfig", nodeArgument(step), mco.ReasonAnnotation, field)
+	return fmt.Sprintf("for i in 1 2; do oc annotate --overwrite %s %s=; until %s | grep -q .; do sleep 5; done; done  # until the daemon has read its desiredConfig",
+		nodeArgument(step), mco.ReasonAnnotation, getAnnotation(step, mco.ReasonAnnotation))
 }
 
 func onMachineSet(verb string) string {

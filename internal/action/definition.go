@@ -30,8 +30,6 @@ type Definition struct {
 	AsFollowUp string
 	// ByHand gives the shell commands that do the same. Nothing in them may come from a node's reason.
 	ByHand func(v1alpha1.Step) []string
-	// ByHandTakesRest is true if those commands also take the steps that come after this one.
-	ByHandTakesRest bool
 
 	// Cost says what a step would disrupt. If left out, the step is disruptive.
 	Cost func(*cluster.Snapshot, v1alpha1.Step) Cost

@@ -21,13 +21,7 @@ var retargetNode = Definition{
 		}
 		return fmt.Sprintf("Set the desiredConfig of %s to %s.", step.Node, step.Config)
 	},
-	ByHand: func(step v1alpha1.Step) []string {
-		command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
-		if step.AbandonedConfig != "" {
-			command += " " + text.ShellQuote(v1alpha1.AbandonedConfigsAnnotation+"="+step.AbandonedConfig)
-		}
-		return []string{command}
-	},
+	ByHand: retargetByHand,
 
 	Cost: onNode(costOfRetargeting),
 	Before: func(s Scene) string {
@@ -47,4 +41,16 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 		return Cost{Text: fmt.Sprintf("The node's error does not show whether it has already rebooted into %s. If it has, the way back %s.", node.DesiredConfig, reboots(s, node))}
 	}
 	return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
+}
+
+// retargetByHand adds to the node's mark, so that the CLI knows afterwards what to undo.
+func retargetByHand(step v1alpha1.Step) []string {
+	if mco.IsParkedName(step.Config) {
+		return withTheCLI(step)
+	}
+	command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
+	if mark := v1alpha1.AbandonedConfigsAnnotation; step.AbandonedConfig != "" {
+		command += fmt.Sprintf(` %s="$(%s)",%s`, mark, getAnnotation(step, mark), text.ShellQuote(step.AbandonedConfig))
+	}
+	return []string{command}
 }

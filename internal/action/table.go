@@ -2,6 +2,7 @@ package action
 
 import (
 	"slices"
+	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 )
@@ -42,8 +43,8 @@ func Commands(steps []v1alpha1.Step) []string {
 	var commands []string
 	for _, step := range steps {
 		commands = append(commands, Of(step.Action).ByHand(step)...)
-		if Of(step.Action).ByHandTakesRest {
-			break
+		if len(commands) > 0 && strings.HasPrefix(commands[len(commands)-1], repairCommand) {
+			break // it takes the other steps too, and only if this one succeeds
 		}
 	}
 	return commands

@@ -19,7 +19,7 @@ const maxAbandonedSize = 100 << 10
 type Abandoned struct {
 	// Configs names the configs of those updates.
 	Configs []string `json:"configs"`
-	// Since is when the first of them was rendered. A link from before that is not theirs.
+	// Since is the earliest that one of them can have been written. What is older is not theirs.
 	Since time.Time `json:"since,omitzero"`
 	// Files are the paths of their files.
 	Files []string `json:"files,omitempty"`
@@ -40,6 +40,7 @@ type Text struct {
 type Unit struct {
 	Name     string `json:"name"`
 	Masks    bool   `json:"masks,omitempty"`
+	Enables  bool   `json:"enables,omitempty"`
 	Disables bool   `json:"disables,omitempty"`
 }
 
@@ -50,7 +51,8 @@ func (a *Abandoned) AddUnit(unit Unit) {
 		a.Units = append(a.Units, unit)
 		return
 	}
-	a.Units[i].Masks, a.Units[i].Disables = a.Units[i].Masks || unit.Masks, a.Units[i].Disables || unit.Disables
+	known := &a.Units[i]
+	known.Masks, known.Enables, known.Disables = known.Masks || unit.Masks, known.Enables || unit.Enables, known.Disables || unit.Disables
 }
 
 // Fingerprint is the low half of the hash that a snapshot has for a unit's text. That is too little to give the text away.

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -42,9 +43,15 @@ type Snapshot struct {
 	// No object records that.
 	AwaitingRender map[string]time.Time
 
+	// Remembered has the rendered configs that nodes wanted or were marked with at the operator's last look. Some may have gone since.
+	Remembered map[string]*Config
+
 	// Unread holds the parts that a read left out, and why. It is nil if there are none.
 	Unread map[Part]Gap
 }
+
+// LastKnown returns a config even if it has been deleted, or nil.
+func (s *Snapshot) LastKnown(name string) *Config { return cmp.Or(s.Configs[name], s.Remembered[name]) }
 
 // SortedNodes returns the nodes by name.
 func (s *Snapshot) SortedNodes() []*Node { return sortedValues(s.Nodes) }

@@ -11,6 +11,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 )
 
@@ -22,6 +23,13 @@ func (p *pool) planFIPSConfig(f *Finding) *Finding {
 	step, obstacle := p.fipsStep()
 	if obstacle != "" {
 		return f.withhold("%s", obstacle)
+	}
+	for _, other := range p.selecting(step.Labels) {
+		next := mco.Merge(other.Sources, p.Release)
+		next.FIPS = true
+		if why := other.againstRolling(next); why != "" {
+			return f.withhold("%s", why)
+		}
 	}
 	f.Steps = []v1alpha1.Step{step}
 	f.Reverted = slices.ContainsFunc(p.Departed(), func(name string) bool { return isFIPSConfigName(name, p.Name) && name <= step.Config }) ||

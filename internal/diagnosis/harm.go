@@ -20,7 +20,7 @@ const (
 func (p *pool) harmOf(n *cluster.Node, abandoned []string) (worst harm) {
 	current := p.Configs[n.CurrentConfig]
 	for _, name := range abandoned {
-		bad := p.Configs[name]
+		bad := p.LastKnown(name)
 		if current == nil || bad == nil {
 			worst = max(worst, harmToReboot)
 			continue
@@ -30,7 +30,7 @@ func (p *pool) harmOf(n *cluster.Node, abandoned []string) (worst harm) {
 			switch entry, _ := mco.Unit(bad, unit); {
 			case own:
 				return harmToOwnUnit
-			case entry.Masked == cluster.On, entry.Enabled == cluster.Off, p.mayHaveDisabledAll(n, bad):
+			case entry.Masked == cluster.On, entry.Enabled == cluster.Off, entry.Content > cluster.EmptyContent, p.mayHaveDisabledAll(n, bad):
 				worst = harmToReboot
 			}
 		}

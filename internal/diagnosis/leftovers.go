@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"fmt"
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -18,7 +19,7 @@ const noRebootAdvice = "Do not reboot it before then: the daemon does not notice
 // stoppedUpdate names the config whose files a failed node may have begun to write. It is empty if there is none.
 func (p *pool) stoppedUpdate(n *cluster.Node) string {
 	name, r := failedOn(n), p.reason(n.Reason)
-	current, next := p.Configs[n.CurrentConfig], p.Configs[name]
+	current, next := p.Configs[n.CurrentConfig], p.LastKnown(name)
 	switch {
 	case !n.Failed() || n.Parked || n.Note == cluster.NoteOutdated || name == n.CurrentConfig:
 		return ""
@@ -61,10 +62,11 @@ func (p *pool) mark(n *cluster.Node) []string {
 		return pick.Where(n.Abandoned, func(name string) bool { return name != n.CurrentConfig })
 	}
 	// After any other error the daemon has rolled its files back, and it may yet succeed.
-	if !n.Failed() || p.reason(n.Reason).Kind != mco.ReasonApply && p.reason(n.Reason).Kind != mco.ReasonFileMismatch || p.stoppedUpdate(n) != n.DesiredConfig {
-		return n.Abandoned
+	// A mismatch outlasts the restore that follows a retarget, and must not bring the mark back.
+	if stopped, kind := p.stoppedUpdate(n), p.reason(n.Reason).Kind; kind == mco.ReasonApply || kind == mco.ReasonFileMismatch && stopped == n.DesiredConfig {
+		return mco.WithAbandoned(n.Abandoned, stopped)
 	}
-	return mco.WithAbandoned(n.Abandoned, n.DesiredConfig)
+	return n.Abandoned
 }
 
 // restore is the step that makes the host match the config on its disk.
@@ -88,16 +90,13 @@ func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string)
 	if p.Target.Name != n.CurrentConfig && harm >= harmToReboot {
 		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
 		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
-		return f.advise("Stop its daemon from trying, and restore its files with oc mcr repair, before you give it the new target. " + noRebootAdvice)
+		return f.advise("Its daemon must be stopped from trying, and its files restored, before it gets the new target. oc mcr repair does all three. " + noRebootAdvice)
 	}
 	f.Steps[0].AbandonedConfig = last(abandoned)
 	if harm == harmToOwnUnit {
 		f.Steps = append(f.Steps, p.restore(n, n.CurrentConfig))
 	}
-	if f.advise("Afterwards, remove what that has left with oc mcr repair."); harm >= harmToReboot {
-		f.advise(noRebootAdvice)
-	}
-	return f
+	return f.advise("Afterwards, remove what that has left with oc mcr repair. " + noRebootAdvice)
 }
 
 // parked is for a node that leaveHalfWritten's first step has stopped.
@@ -126,15 +125,14 @@ func (p *pool) leftovers(n *cluster.Node) *Finding {
 	return f
 }
 
-// wouldRebootHalfWritten returns a node that the MCO would send straight on to the pool's next config, and reboot,
+// againstRolling says, as a clause, why the pool must not be given a next config: the MCO would reboot a node into it
 // with units that may be disabled. It gives no new target to a cordoned node, nor in a paused pool.
-func (p *pool) wouldRebootHalfWritten(next *cluster.Config) *cluster.Node {
-	i := slices.IndexFunc(p.Members, func(n *cluster.Node) bool {
-		current, stopped := p.Configs[n.CurrentConfig], p.stoppedUpdate(n)
-		return stopped != "" && !n.Cordoned && !p.Paused && p.harmOf(n, []string{stopped}) >= harmToReboot && (current == nil || !mco.Equivalent(current, next))
-	})
-	if i < 0 {
-		return nil
+func (p *pool) againstRolling(next *cluster.Config) string {
+	for _, n := range p.Members {
+		current, abandoned := p.Configs[n.CurrentConfig], mco.WithAbandoned(n.Abandoned, p.stoppedUpdate(n))
+		if !n.Cordoned && !p.Paused && p.harmOf(n, abandoned) >= harmToReboot && (current == nil || !mco.Equivalent(current, next)) {
+			return fmt.Sprintf("the MCO would reboot %s into another config, while a stopped update may have left its units disabled. Pause pool %s first", n.Name, p.Name)
+		}
 	}
-	return p.Members[i]
+	return ""
 }

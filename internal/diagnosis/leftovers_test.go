@@ -25,6 +25,7 @@ const (
 func masked() *mcfgv1.MachineConfig { return sim.MaskedUnit("99-bad", worker) }
 
 func TestHowAHalfWrittenUpdateIsLeft(t *testing.T) {
+	dropinFile := sim.File("99-bad", worker, sim.KubeletDropin, "[Service]")
 	for name, c := range map[string]struct {
 		version, reason string
 		bad             *mcfgv1.MachineConfig
@@ -35,6 +36,7 @@ func TestHowAHalfWrittenUpdateIsLeft(t *testing.T) {
 		"its own unit, old":      {v410, maskedUnit, masked(), "[RetargetNode RestoreFiles]", parkFirst, true},
 		"another unit":           {v420, missingUnit, sim.MissingUnit("99-bad", worker), "[RetargetNode]", parkFirst, true},
 		"another unit, old":      {v410, missingUnit, sim.MissingUnit("99-bad", worker), "[RetargetNode]", "[RetargetNode]", true},
+		"a drop-in as a file":    {v410, unknownOwner, dropinFile, "[RetargetNode RestoreFiles]", parkFirst, true},
 		"files":                  {v420, unknownOwner, sim.HalfWritten("99-bad", worker), "[RetargetNode]", "[RetargetNode]", true},
 		"nothing written at all": {v420, unknownOwner, sim.UnknownOwner("99-bad", worker), "[RetargetNode]", "[RetargetNode]", false},
 	} {
@@ -51,10 +53,8 @@ func TestHowAHalfWrittenUpdateIsLeft(t *testing.T) {
 func TestAParkedNodeMovesOnOnlyOnceItIsClean(t *testing.T) {
 	w := newWorld(t, v420).apply(masked()).drain().fail(maskedUnit).remove("99-bad").apply(motd())
 	planned := w.expect("worker-0 StaleTarget [] " + parkFirst)
-	w.Expect(action.Commands(planned.Steps)).To(HaveExactElements(
-		And(ContainSubstring(mco.ParkedName(w.node.DesiredConfig)), ContainSubstring(v1alpha1.AbandonedConfigsAnnotation)),
-		And(HavePrefix("oc mcr repair node/worker-0"), ContainSubstring("do not reboot")),
-	), "a pasted retarget would run even after a restore that failed")
+	w.Expect(action.Commands(planned.Steps)).To(ConsistOf(And(HavePrefix("oc mcr repair node/worker-0"), ContainSubstring("do not reboot"))),
+		"a pasted retarget would run even after a restore that failed")
 
 	w.node.Parked, w.node.Abandoned = true, []string{w.node.DesiredConfig}
 	for _, reason := range []string{maskedUnit, "missing MachineConfig " + mco.ParkedName(w.node.DesiredConfig)} {
@@ -70,6 +70,8 @@ func TestAParkedNodeMovesOnOnlyOnceItIsClean(t *testing.T) {
 func TestAStoppedUpdateIsRememberedUntilItIsClearedUpOrCompleted(t *testing.T) {
 	w := newWorld(t, v420).apply(masked()).drain().fail(maskedUnit)
 	bad := w.node.DesiredConfig
+	w.Expect(diagnosis.Diagnose(w.Snapshot).Marks).To(Equal(map[string][]string{"worker-0": {bad}}))
+	w.node.DesiredConfig = w.node.CurrentConfig // somebody was quicker
 	w.Expect(diagnosis.Diagnose(w.Snapshot).Marks).To(Equal(map[string][]string{"worker-0": {bad}}))
 	w.node.Abandoned, w.node.Cordoned = []string{bad}, false
 
@@ -89,6 +91,10 @@ func TestNoQuarantineLetsTheMCORebootAHalfWrittenNode(t *testing.T) {
 	w.Expect(w.apply(motd()).pick().expect("worker ApplyFailed [99-bad] []").Advice).To(ContainSubstring("Pause pool worker"))
 	w.pool.Paused = true
 	w.expect("worker ApplyFailed [99-bad] [QuarantineConfig]")
+
+	w = newWorld(t, v410, fips())
+	w.Nodes["worker-1"].Abandoned = []string{"rendered-worker-gone"}
+	w.apply(sim.Realtime("50-rt", worker)).expect("worker FIPSDropped [50-rt] []", "worker-1 UpdateLeftovers [] [RestoreFiles]")
 }
 
 func TestNoPromiseOfNoRebootWhereTheDiskMayHaveMovedOn(t *testing.T) {

@@ -65,8 +65,8 @@ func (p *pool) quarantineObstacle(culprit *cluster.Config, pools []*pool, taken 
 		case culprit.FIPS && other.RunsFIPS() != cluster.Off && !other.without(culprit).FIPS:
 			return fmt.Sprintf("pool %s would lose FIPS without %s", other.Name, culprit.Name)
 		}
-		if n := other.wouldRebootHalfWritten(other.without(culprit)); n != nil {
-			return fmt.Sprintf("the MCO would at once reboot %s into another config, while its stopped update may have left units disabled. Pause pool %s first", n.Name, other.Name)
+		if why := other.againstRolling(other.without(culprit)); why != "" {
+			return why
 		}
 	}
 	kept := maps.Clone(culprit.Labels)

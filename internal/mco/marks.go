@@ -48,6 +48,14 @@ func ReportsParked(n *cluster.Node) bool {
 	return n.Parked && n.Failed() && ParseReason(n.Reason).Config == ParkedName(n.DesiredConfig)
 }
 
+// ForcedName stands, in a node's mark, for a forced update to the node's own config that stopped midway.
+func ForcedName(config string) string { return config + forcedSuffix }
+
+// IsForcedName reports whether ForcedName made the name.
+func IsForcedName(name string) bool { return strings.HasSuffix(name, forcedSuffix) }
+
+const forcedSuffix = ".forced"
+
 // maxAbandoned bounds what an annotation can put into a snapshot.
 const maxAbandoned = 20
 

@@ -7,14 +7,16 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 )
 
-// unitOf returns the name of the unit that an entry is, or is a drop-in of. It is empty for any other entry.
+// unitOf returns the name of the unit that an entry is, or is a drop-in of, even if it is declared as a file. It is empty for any other entry.
 func unitOf(entry cluster.Entry) string {
 	name := strings.TrimPrefix(entry.Key, UnitDirectory)
 	switch entry.Kind {
 	case cluster.KindUnit:
 		return name
-	case cluster.KindDropin:
-		name, _, _ = strings.Cut(name, ".d/")
+	case cluster.KindDropin, cluster.KindFile:
+		if name, _, _ = strings.Cut(name, ".d/"); strings.Contains(name, "/") {
+			return ""
+		}
 		return name
 	default:
 		return ""

@@ -21,8 +21,8 @@ func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
 		return false
 	}
 	next := f.Steps[0]
-	// Within the boot in which an agent has acted, the node's reason may be from before that. Leftovers rest on no reason.
-	acted := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.BootID != "" && step.BootID == next.BootID })
+	// If the last step was an agent's in this boot, the node's reason may be from before that. Leftovers rest on no reason.
+	acted := lastStep(r).BootID != "" && lastStep(r).BootID == next.BootID
 	// After a force, so may a reason that asks for another.
 	forced := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return action.Of(step.Action).Forces })
 	return policy.IsFollowUp(r.Status.Plan, next) && (!forced || !action.Forces(f.Steps)) && (!acted || f.Cause == v1alpha1.CauseUpdateLeftovers)

@@ -1,10 +1,13 @@
 package repair
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/policy"
@@ -24,4 +27,39 @@ func (p *pass) keepMarks(ctx context.Context) {
 			p.note(fmt.Errorf("marking %s: %w", name, err))
 		}
 	}
+}
+
+// forceStopped reports whether a node is Done without the reboot that its force would have ended in. A forced update
+// that fails leaves units disabled, and the daemon's next try finds nothing to do.
+func forceStopped(r *v1alpha1.MCRepair, node *cluster.Node) bool {
+	last := lastStep(r)
+	return action.Of(last.Action).Forces && last.Result == v1alpha1.StepSucceeded && node.BootID == last.BootID && node.DoneOn(node.CurrentConfig)
+}
+
+// markStoppedForce leaves the host to a repair of its own.
+func (p *pass) markStoppedForce(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
+	if !p.fresh() {
+		return nil
+	}
+	node := p.Nodes[r.Status.Finding.Subject.Name]
+	if err := p.Annotator.Mark(ctx, node, mco.WithAbandoned(node.Abandoned, mco.ForcedName(node.CurrentConfig))); err != nil && execute.AsFailure(err) == nil {
+		return err
+	}
+	return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted,
+		"The node is Done without its reboot, so the forced update may have stopped midway and left units disabled. Do not reboot it until its files have been restored.")
+}
+
+// unexamined names an abandoned config that the repair could not look for, as a sentence with a space before it.
+func (p *pass) unexamined(r *v1alpha1.MCRepair) string {
+	var abandoned string
+	for _, step := range r.Status.Steps {
+		if action.Of(step.Action).Forces {
+			return "" // the daemon had the config on its disk, and has undone it
+		}
+		abandoned = cmp.Or(step.AbandonedConfig, abandoned)
+	}
+	if abandoned == "" || mco.IsForcedName(abandoned) || p.Configs[abandoned] != nil {
+		return ""
+	}
+	return " " + abandoned + " has been deleted, so what only it had may not have been found."
 }

@@ -50,6 +50,8 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	case !onTheMend(f) && p.judge.ForceWithdrawn(r):
 		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The force ended before the daemon took the forcefile, which has been withdrawn."}
 		lastStep(r).Result, lastStep(r).Message = v1alpha1.StepFailed, v.message
+	case f == nil && forceStopped(r, p.Nodes[subject.Name]) && !p.judge.ForceWithdrawn(r):
+		return p.markStoppedForce(ctx, i, r)
 	case needsFollowUp(r, f):
 		return p.followUp(ctx, i, r, f)
 	default:
@@ -113,7 +115,7 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 		return verdict{v1alpha1.PhaseNeedsHuman, v1alpha1.ReasonLeftCordoned,
 			"The node is Done, but still cordoned. If nobody wants that, run: oc adm uncordon " + node.Name}
 	case done && node.Serving():
-		return recovered("The node is Done on %s, Ready and schedulable.", node.CurrentConfig)
+		return recovered("The node is Done on %s, Ready and schedulable.%s", node.CurrentConfig, p.unexamined(r))
 	case node.Failed() && !p.onTheMove(node, f) && p.hadItsChance(r, node):
 		return stillStuck(f)
 	case p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):

@@ -82,9 +82,7 @@ func TestOnlyANewReportShowsThatARestoreFailed(t *testing.T) {
 	r.Edit(node, func() {
 		node.Annotations["machineconfiguration.openshift.io/lastSyncedControllerConfigResourceVersion"] = "2"
 	})
-	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true, PoweredOff: true})
-	r.Eventually(func() bool { return sim.Ready(r.Node("worker-0")) }).Should(BeFalse())
-	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
+	r.Must(r.Sim.BootImage("worker-0", sim.Image(0)))
 	r.Eventually(func() string { return r.Node("worker-0").Status.NodeInfo.BootID }).ShouldNot(Equal(node.Status.NodeInfo.BootID))
 	r.Advance(40 * time.Minute)
 

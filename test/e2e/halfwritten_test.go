@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -116,4 +117,37 @@ func TestADeletedBadRenderTakesOneRepairThatWarnsOfItsReboot(t *testing.T) {
 	r.Expect(repair.Status.Plan.Description).To(And(ContainSubstring("drains and reboots worker-0"), Not(ContainSubstring("without a reboot"))))
 	r.Expect(rig.Actions(repair)).To(Equal("RetargetNode,ForceReapply,RestoreFiles"))
 	r.Expect(r.Repairs()).To(HaveLen(1))
+}
+
+func TestAnUpdateIsUndoneEvenIfItsRenderHasBeenDeleted(t *testing.T) {
+	r := start(t, v420, workers(1))
+	r.Withdraw("worker", r.DisableKubelet("worker"))
+	r.StartOperator()
+	r.Policy(func(s *spec) { s.Mode = v1alpha1.ModeObserve })
+	r.AwaitRepair(firstRepair, pending, v1alpha1.ReasonObserveMode)
+	r.Delete(sim.Config(r.Node("worker-0").Annotations[sim.DesiredConfig], "", ""))
+	r.AwaitFailed("worker-0", "not found")
+	editPolicy(r, func(s *spec) {
+		s.Mode = v1alpha1.ModeRemediate
+		rig.Automatic(s)
+	})
+	r.AwaitSuccess(firstRepair)
+	expectSoundHost(r, "worker-0")
+}
+
+// The forced update disables the kubelet, and fails on a unit that somebody has masked. Its next try has nothing to do.
+func TestAForceThatStopsMidwayIsNoSuccess(t *testing.T) {
+	r := start(t, v420, workers(1))
+	r.Create(sim.Config("50-time", "worker", `"systemd":{"units":[{"name":"chronyd.service","enabled":true}]}`))
+	r.AwaitRendered("worker", "50-time", true)
+	r.AwaitUpdated("worker")
+	disk := r.Sim.Disk("worker-0")
+	r.Must(os.Symlink(os.DevNull, disk.Dir()+"/etc/systemd/system/chronyd.service"))
+	r.Drift("worker-0")
+	r.Must(disk.Remove("/etc/machine-config-daemon/currentconfig"))
+	r.StartOperator()
+	r.Policy(rig.Automatic)
+	r.Expect(r.AwaitRepair("node-worker-0-2", failed, v1alpha1.ReasonInterrupted).Status.Message).To(ContainSubstring("without its reboot"))
+	r.Expect(r.AwaitSuccess("node-worker-0-3").Status.Finding.Cause).To(Equal(v1alpha1.CauseUpdateLeftovers))
+	expectSoundHost(r, "worker-0")
 }

@@ -28,7 +28,7 @@ func TestObserveModePlansAndChangesNothing(t *testing.T) {
 	}
 	r.Advance(time.Hour)
 	r.Expect(r.Changes()).To(BeEmpty())
-	r.Expect(rig.Get[v1alpha1.MCRemediation](r, "default").Status.Pools).To(ConsistOf(
+	r.Eventually(func() []v1alpha1.PoolStatus { return rig.Get[v1alpha1.MCRemediation](r, "default").Status.Pools }).Should(ConsistOf(
 		v1alpha1.PoolStatus{Name: "master", Findings: 1}, v1alpha1.PoolStatus{Name: "worker", Findings: 1}))
 }
 

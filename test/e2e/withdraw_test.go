@@ -25,7 +25,10 @@ func forceAndWait(r *rig.Rig, node string) {
 
 func awaitForcefileOn(r *rig.Rig, node string) {
 	r.T.Helper()
-	r.Eventually(r.Sim.Disk(node).Exists).WithArguments(rig.ForceFile).Should(BeTrue())
+	r.Eventually(func() bool {
+		r.AnswerForDaemon(node)
+		return r.Sim.Disk(node).Exists(rig.ForceFile)
+	}).Should(BeTrue())
 }
 
 // expectNoForce lets the node's daemon start afresh and look, and requires that it finds no forcefile.

@@ -53,6 +53,10 @@ func TestReasonThatOutlivesAForcedUpdateForcesNoSecond(t *testing.T) {
 	r.Must(r.Sim.Disk("worker-0").StoreCurrentConfig(rig.Get[mcfgv1.MachineConfig](r, r.Pool("worker").Spec.Configuration.Name)))
 	r.StartOperator()
 	r.Policy(rig.Automatic)
+	r.Eventually(func() []string {
+		r.AnswerForDaemon("worker-0")
+		return r.Changes()
+	}).Should(ContainElement(HavePrefix("create pods/")))
 	r.Expect(r.AwaitRepair("node-worker-0-1", v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted).Status.Message).To(ContainSubstring("the disk holds"))
 	r.Expect(r.Sim.Disk("worker-0").Exists(rig.ForceFile)).To(BeFalse())
 }

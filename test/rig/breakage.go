@@ -1,6 +1,8 @@
 package rig
 
 import (
+	"strings"
+
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"mcremediation.io/operator/test/invariants"
@@ -56,6 +58,14 @@ func (r *Rig) Clash(pool string, profile sim.Profile) *mcfgv1.MachineConfig {
 	r.Create(bad)
 	r.AwaitFailed(pool+"-0", "unexpected on-disk state")
 	return bad
+}
+
+// AnswerForDaemon wipes out the operator's question to a daemon that is down, as that daemon's next report would.
+func (r *Rig) AnswerForDaemon(name string) {
+	node := r.Node(name)
+	if reason, asked := strings.CutSuffix(node.Annotations[sim.Reason], " [mcremediation: waiting for the next report]"); asked {
+		r.Edit(node, func() { node.Annotations[sim.Reason] = reason })
+	}
 }
 
 // WrongImage boots a node into another OS image than its config has.

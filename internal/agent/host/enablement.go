@@ -15,6 +15,7 @@ import (
 // enabler works out the links that enable units, for a host as it will be once the planned files are in place.
 type enabler struct {
 	*Host
+	units     []ign3.Unit
 	existing  []unitLink
 	planned   []want
 	abandoned agent.Abandoned
@@ -27,7 +28,7 @@ func (h *Host) enablementWants(units []ign3.Unit, abandoned agent.Abandoned, pla
 	if err != nil {
 		return nil, fmt.Errorf("listing the enabled units: %w", err)
 	}
-	e := enabler{Host: h, existing: existing, planned: planned, abandoned: abandoned}
+	e := enabler{Host: h, units: units, existing: existing, planned: planned, abandoned: abandoned}
 	var wants []want
 	for _, unit := range withAbandoned(units, abandoned) {
 		var more []want
@@ -78,53 +79,76 @@ func (e enabler) afterUpdate(unit ign3.Unit, did agent.Unit) ([]want, error) {
 		return nil, err
 	}
 	links := slices.DeleteFunc(slices.Clone(e.existing), func(link unitLink) bool { return !section.owns(link) })
-	enable, err := e.shouldEnable(unit, did, section, links)
-	var wants []want
-	if enable && err == nil {
-		wants, err = section.links()
+	hadText := slices.ContainsFunc(e.abandoned.Texts, func(t agent.Text) bool { return t.Path == path.Join(systemdDir, unit.Name) })
+	wish := unit.Enabled
+	if wish == nil {
+		if wish, err = e.formerState(did, hadText, links); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	var wants []want
+	switch {
+	case wish == nil:
+	case *wish && section.file != "":
+		wants, err = e.enable(section, links)
+	case unit.Enabled != nil && !*wish:
+		wants = section.disable(links)
+	}
+	// The update's own links are those that it asked for, or that came from its own [Install] section.
+	if hadText || did.Enables && (wish != nil && !*wish || section.file == "") {
+		wants = append(wants, e.strayLinks(section, links, wants)...)
+	}
+	return wants, err
+}
+
+// formerState says whether a unit on which the good config has no wish was enabled before the update. Where that has
+// been wiped out, the host's presets decide, as they do when a unit leaves a config. It is nil if the links can stay.
+func (e enabler) formerState(did agent.Unit, hadText bool, links []unitLink) (*bool, error) {
+	wipedOut := did.Disables || e.rewritten(did.Name) || len(links) > 0 && (did.Enables || hadText)
+	if !wipedOut || slices.ContainsFunc(links, func(link unitLink) bool { return !e.isNew(link) }) {
+		return nil, nil
+	}
+	enabled, err := e.presetEnables(did.Name)
+	return &enabled, err
+}
+
+// enable wants every link of a unit, and enables those that it names in Also=, which were disabled with it.
+func (e enabler) enable(section install, links []unitLink) ([]want, error) {
+	wants, err := section.links()
+	for _, name := range section.options["Also"] {
+		if err != nil || !isBaseName(name) || e.hasWishFor(name) {
+			continue
+		}
+		var also install
+		var more []want
+		if also, err = e.installOf(ign3.Unit{Name: name}); err == nil {
+			more, err = also.enable(e.existing)
+		}
+		wants = append(wants, more...)
 	}
 	missing := slices.DeleteFunc(slices.Clone(wants), func(w want) bool {
 		return slices.ContainsFunc(links, func(link unitLink) bool { return link.path == w.path })
 	})
-	if unit.Enabled != nil && !*unit.Enabled {
-		wants = section.disable(links)
-	}
+	return wants, errors.Join(err, e.checkVacant(missing))
+}
+
+func (e enabler) hasWishFor(name string) bool {
+	return slices.ContainsFunc(e.units, func(unit ign3.Unit) bool { return unit.Name == name && unit.Enabled != nil })
+}
+
+// strayLinks wants away the unit's new links that are not to be kept. It spares the other instances of a template.
+func (e enabler) strayLinks(section install, links []unitLink, kept []want) (wants []want) {
 	for _, link := range links {
-		if e.isNew(link) && !names(wants, link.path) && !names(e.planned, link.path) && e.madeFor(section, link) {
+		own := link.unit == section.unit || link.unit == section.linkName() || section.file == ""
+		if own && e.isNew(link) && !names(kept, link.path) && !names(e.planned, link.path) {
 			wants = append(wants, want{path: link.path, kind: absent})
 		}
 	}
-	return wants, e.checkVacant(missing)
-}
-
-// shouldEnable goes by the good config. Where that has no wish, and the update has wiped out how the unit was
-// before, it goes by the host's presets, as the daemon does for a unit that leaves a config.
-func (e enabler) shouldEnable(unit ign3.Unit, did agent.Unit, section install, links []unitLink) (bool, error) {
-	switch {
-	case section.file == "":
-		return false, nil
-	case unit.Enabled != nil:
-		return *unit.Enabled, nil
-	case slices.ContainsFunc(links, func(link unitLink) bool { return !e.isNew(link) }):
-		return false, nil // it has been enabled since before the update, and keeps those links
-	case did.Disables || e.rewritten(unit.Name):
-		return e.presetEnables(unit.Name)
-	case len(links) > 0 && slices.ContainsFunc(e.abandoned.Texts, func(t agent.Text) bool { return t.Path == path.Join(systemdDir, unit.Name) }):
-		return e.presetEnables(unit.Name) // a rollback, or an earlier restore, has made those links in place of the old ones
-	}
-	return false, nil
+	return wants
 }
 
 func (e enabler) isNew(link unitLink) bool {
 	return !link.made.Before(e.abandoned.Since) && strings.HasPrefix(link.path, systemdDir+"/")
-}
-
-// madeFor leaves out the other instances of a template, which enabling the template does not make.
-func (e enabler) madeFor(section install, link unitLink) bool {
-	return link.unit == section.unit || link.unit == section.linkName() || section.file == ""
 }
 
 // rewritten reports whether the unit's file is the good config's, or is about to be taken from an abandoned one.
@@ -132,45 +156,6 @@ func (e enabler) madeFor(section install, link unitLink) bool {
 func (e enabler) rewritten(unit string) bool {
 	found, _ := e.entryAt(path.Join(systemdDir, unit))
 	return names(e.planned, path.Join(systemdDir, unit)) && found != nil && found.Mode().IsRegular()
-}
-
-// installOf reads the unit that systemd will find. The section has no file if there will be none, or only a mask.
-func (e enabler) installOf(unit ign3.Unit) (install, error) {
-	prefix, _, isInstance := strings.Cut(unit.Name, "@")
-	fileNames := []string{unit.Name}
-	if isInstance {
-		fileNames = append(fileNames, prefix+"@"+path.Ext(unit.Name))
-	}
-	for _, fileName := range fileNames {
-		for _, dir := range []string{systemdDir, "/usr/local/lib/systemd/system", "/usr/lib/systemd/system"} {
-			switch text, found, err := e.plannedText(path.Join(dir, fileName)); {
-			case err != nil:
-				return install{}, err
-			case found && text == "":
-				return install{unit: unit.Name}, nil
-			case found:
-				return parseInstall(unit, path.Join(dir, fileName), text)
-			}
-		}
-	}
-	return install{unit: unit.Name}, nil
-}
-
-// plannedText is what a path will hold. A mask holds nothing.
-func (e enabler) plannedText(hostPath string) (text string, found bool, err error) {
-	if i := slices.IndexFunc(e.planned, func(w want) bool { return w.path == hostPath && w.kind != reserved }); i >= 0 {
-		switch w := e.planned[i]; {
-		case w.kind == regularFile && w.contents.size <= maxUnitSize:
-			var held strings.Builder
-			err = w.contents.writeTo(&held)
-			return held.String(), true, err
-		case w.kind != symlink || w.target == devNull || !path.IsAbs(w.target):
-			return "", w.kind != absent, nil
-		default:
-			hostPath = w.target
-		}
-	}
-	return e.readText(hostPath)
 }
 
 // checkVacant refuses, as systemctl does, to put a link where something else is.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -64,7 +65,7 @@ func (h *Host) leftoverWants(config validated, good []want, abandoned agent.Aban
 	}
 	wants := masksToPutBack(config.units, abandoned)
 	for _, hostPath := range written {
-		if name, _ := h.locate(hostPath); taken[name] || leftAlone(hostPath) || names(wants, hostPath) {
+		if name, _ := h.locate(hostPath); taken[name] || leftAlone(hostPath) || keptByDaemon(hostPath) || names(wants, hostPath) {
 			continue
 		}
 		more, err := h.giveBack(hostPath)
@@ -74,6 +75,11 @@ func (h *Host) leftoverWants(config validated, good []want, abandoned agent.Aban
 		wants = append(wants, more...)
 	}
 	return wants, nil
+}
+
+// keptByDaemon reports whether the daemon never deletes a path that leaves a config, since it also writes there by itself.
+func keptByDaemon(hostPath string) bool {
+	return strings.HasPrefix(hostPath, "/etc/docker/certs.d/") || hostPath == "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt"
 }
 
 // masksToPutBack is for units that the good config masks without contents, which the daemon does not validate.
@@ -105,7 +111,7 @@ func (h *Host) writtenPaths(abandoned agent.Abandoned) (written []string, err er
 		note(file, h.hasBookkeeping)
 	}
 	for _, text := range abandoned.Texts {
-		note(text.Path, func(hostPath string) (bool, error) { return h.holdsText(hostPath, text.Fingerprint) })
+		note(text.Path, func(hostPath string) (bool, error) { return h.holdsText(hostPath, text.Fingerprint, abandoned.Since) })
 	}
 	for _, unit := range abandoned.Units {
 		if unit.Masks && isBaseName(unit.Name) {
@@ -121,9 +127,9 @@ func (h *Host) hasBookkeeping(hostPath string) (bool, error) {
 	return stamp != nil || original != nil, errors.Join(errStamp, errOriginal)
 }
 
-func (h *Host) holdsText(hostPath string, fingerprint uint32) (bool, error) {
+func (h *Host) holdsText(hostPath string, fingerprint uint32, since time.Time) (bool, error) {
 	found, err := h.entryAt(hostPath)
-	if found == nil || !found.Mode().IsRegular() || found.Size() > maxUnitSize {
+	if found == nil || !found.Mode().IsRegular() || found.Size() > maxUnitSize || found.ModTime().Before(since) {
 		return false, err
 	}
 	text, err := h.root.ReadFile(found.name)
@@ -150,8 +156,8 @@ func (h *Host) giveBack(hostPath string) ([]want, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case found != nil && found.IsDir():
-		// The daemon cannot replace a directory, so this is what it failed on.
+	case found != nil && (found.IsDir() || stamp != nil && found.ModTime().Before(stamp.ModTime())):
+		// The daemon makes its note first, so this is what it then failed to replace.
 	case stamp == nil && original != nil:
 		var w want
 		w, err = h.wantOriginal(hostPath, original)

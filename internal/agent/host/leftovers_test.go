@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,23 +32,32 @@ func soundNode(t *testing.T) *node {
 	for _, name := range []string{"crio", "ovs", "never", "chronyd", "by-hand", "off", "getty@"} {
 		n.write(shipped+name+".service", unitText, 0o644)
 	}
-	n.write("/usr/lib/systemd/system-preset/10-os.preset", "# enable off.service\nenable chrony*\n", 0o644)
+	n.write("/usr/lib/systemd/system-preset/10-os.preset", "# enable off.service\nenable chrony*\nenable pair.service\n", 0o644)
 	n.write("/usr/lib/systemd/system-preset/99-rest.preset", "disable *\n", 0o644)
 	links := tree{units + "never.service": "-> /dev/null", units + "own-mask.service": "-> /dev/null", wanted + "kubelet.service": "-> " + units + "kubelet.service"}
 	for _, name := range []string{"crio", "chronyd", "by-hand"} {
 		links[wanted+name+".service"] = "-> " + shipped + name + ".service"
 	}
 	n.plant(links)
-	for path := range links {
-		old := unix.NsecToTimeval(time.Now().Add(-time.Hour).UnixNano())
-		n.must(unix.Lutimes(n.path(path), []unix.Timeval{old, old}))
-	}
 	n.plant(tree{
-		"/etc/chrony.conf": "644 a", units + "kubelet.service": "644 " + unitText,
+		"/etc/chrony.conf": "644 a", units + "kubelet.service": "644 " + unitText, units + "same.service": "644 " + unitText,
 		"/etc/vendor.conf": "640 vendor", "/etc/mine.conf": "600 mine", units + "mine.service": "644 mine", "/etc/dir/inside": "644 x",
+		"/etc/localtime":         "-> ../usr/share/zoneinfo/UTC",
+		shipped + "pair.service": "644 [Install]\nAlso=pair.socket\n", shipped + "pair.socket": "644 [Install]\nWantedBy=sockets.target\n",
+		units + "sockets.target.wants/pair.socket": "-> " + shipped + "pair.socket",
 	})
-	n.link("/etc/localtime", "../usr/share/zoneinfo/UTC")
+	n.age("/", time.Hour)
 	return n
+}
+
+// age dates everything under a directory back.
+func (n *node) age(dir string, by time.Duration) {
+	then := unix.NsecToTimeval(time.Now().Add(-by).UnixNano())
+	for path := range n.tree("/") {
+		if strings.HasPrefix(path, dir) {
+			n.must(unix.Lutimes(n.path(path), []unix.Timeval{then, then}))
+		}
+	}
 }
 
 func TestRestoreUndoesJustWhatAStoppedUpdateDid(t *testing.T) {
@@ -71,9 +81,23 @@ func TestRestoreUndoesJustWhatAStoppedUpdateDid(t *testing.T) {
 			list:    agent.Abandoned{Files: []string{"/etc/new"}},
 			written: tree{"/etc/new": "644 x", origs + "/etc/new.mcdorig": "644 x", stamps + "/etc/new.mcdnoorig": "644 "},
 		},
-		"a directory that it failed on": {
-			list:    agent.Abandoned{Files: []string{"/etc/dir", "/etc/mine.conf/below"}},
-			written: tree{stamps + "/etc/dir.mcdnoorig": "644 "},
+		"a directory and a file that it could not replace": {
+			list:    agent.Abandoned{Files: []string{"/etc/dir", "/etc/vendor.conf", "/etc/mine.conf/below"}},
+			written: tree{stamps + "/etc/dir.mcdnoorig": "644 ", stamps + "/etc/vendor.conf.mcdnoorig": "644 "},
+		},
+		"links that a new deployment has made afresh": {
+			list: agent.Abandoned{
+				Texts: []agent.Text{text(units+"by-hand.service.d/50.conf", secret)},
+				Units: []agent.Unit{{Name: "by-hand.service"}, {Name: "chronyd.service", Enables: true}},
+			},
+			written: tree{
+				units + "by-hand.service.d/50.conf": "644 " + secret,
+				wanted + "by-hand.service":          "-> " + shipped + "by-hand.service", wanted + "chronyd.service": "-> " + shipped + "chronyd.service",
+			},
+		},
+		"a socket that was disabled with its service": {
+			list:    agent.Abandoned{Units: []agent.Unit{{Name: "pair.service", Disables: true}}},
+			removed: []string{units + "sockets.target.wants/pair.socket"},
 		},
 		"a drop-in, a mask and a disabled kubelet": {
 			list: agent.Abandoned{
@@ -93,7 +117,9 @@ func TestRestoreUndoesJustWhatAStoppedUpdateDid(t *testing.T) {
 			written: tree{units + "new.service": "644 " + unitText, wanted + "new.service": "-> " + units + "new.service", units + "alias.service": "-> " + units + "new.service"},
 		},
 		"units of the OS that it enabled": {
-			list: agent.Abandoned{Units: []agent.Unit{{Name: "off.service"}, {Name: "ovs.service"}, {Name: "by-hand.service"}, {Name: "getty@tty9.service"}}},
+			list: agent.Abandoned{Units: []agent.Unit{
+				{Name: "off.service", Enables: true}, {Name: "ovs.service", Enables: true}, {Name: "by-hand.service", Enables: true}, {Name: "getty@tty9.service", Enables: true},
+			}},
 			written: tree{
 				wanted + "off.service": "-> " + shipped + "off.service", wanted + "ovs.service": "-> " + shipped + "ovs.service",
 				wanted + "getty@tty9.service": "-> " + shipped + "getty@.service",
@@ -123,8 +149,9 @@ func TestRestoreUndoesJustWhatAStoppedUpdateDid(t *testing.T) {
 				n.vacate(path)
 			}
 			n.plant(c.written)
+			n.age(stamps, time.Second)
 			// The update never got to these.
-			c.list.Files, c.list.Texts = append(c.list.Files, "/etc/mine.conf", "/etc/unreached"), append(c.list.Texts, text(units+"mine.service", "theirs"))
+			c.list.Files, c.list.Texts = append(c.list.Files, "/etc/mine.conf", "/etc/unreached"), append(c.list.Texts, text(units+"mine.service", "theirs"), text(units+"same.service", unitText))
 			c.list.Units = append(c.list.Units, agent.Unit{Name: "mine.service"}, agent.Unit{Name: "own-mask.service", Masks: true})
 			c.list.Configs, c.list.Since = []string{"rendered-2"}, time.Now().Add(-time.Minute)
 			request := agent.Request{BootID: "boot-1", StepID: "step-1", Config: "rendered-1", Abandoned: c.list}
@@ -149,5 +176,16 @@ func TestRestoreLeavesAnUpdateThatWasWrittenWhole(t *testing.T) {
 	before := n.tree("/")
 	request := agent.Request{BootID: "boot-1", StepID: "step-1", Config: "rendered-0", Abandoned: agent.Abandoned{Configs: []string{"rendered-1"}, Files: []string{"/etc/new"}}}
 	expectOutcome(t, n.RestoreFiles(t.Context(), request), agent.NothingToDo, "written whole")
+	request.Abandoned.Configs = []string{"rendered-earlier", "rendered-1"}
+	expectOutcome(t, n.RestoreFiles(t.Context(), request), agent.WrongConfig, "the disk holds rendered-1")
 	n.expectTree("/", before)
+}
+
+func TestRestoreKeepsTheCertificatesThatTheDaemonKeeps(t *testing.T) {
+	n := soundNode(t)
+	const path = "/etc/docker/certs.d/b/ca.crt"
+	n.write(stamps+path+".mcdnoorig", "", 0o644)
+	n.write(path, "ca", 0o644)
+	request := agent.Request{BootID: "boot-1", StepID: "step-1", Config: "rendered-1", Abandoned: agent.Abandoned{Configs: []string{"rendered-2"}, Files: []string{path}}}
+	expectOutcome(t, n.RestoreFiles(t.Context(), request), agent.NothingToDo, "")
 }

@@ -23,7 +23,7 @@ func (h *Host) RestoreFiles(ctx context.Context, r agent.Request) agent.Result {
 	defer unlock()
 
 	changes, checked, err := h.findDrift(r)
-	if wrong, is := errors.AsType[wrongConfigError](err); is && slices.Contains(r.Abandoned.Configs, wrong.got) {
+	if wrong, is := errors.AsType[wrongConfigError](err); is && slices.Equal(r.Abandoned.Configs, []string{wrong.got}) {
 		return agent.Result{Outcome: agent.NothingToDo, Config: wrong.got, Message: "the update to " + wrong.got + " was written whole, so the daemon undoes it by itself"}
 	}
 	if err != nil {

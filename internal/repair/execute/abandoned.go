@@ -1,6 +1,8 @@
 package execute
 
 import (
+	"path"
+
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -19,9 +21,13 @@ func abandonedConfigs(req Request) []string {
 // abandonedFor tells the agent, which cannot read the API, what those configs have beyond the step's own.
 func abandonedFor(req Request) agent.Abandoned {
 	list, good := agent.Abandoned{Configs: abandonedConfigs(req)}, req.Snapshot.Configs[req.Config]
+	if good == nil || len(list.Configs) == 0 {
+		return list
+	}
 	for _, name := range list.Configs {
-		bad := req.Snapshot.Configs[name]
-		if good == nil || bad == nil {
+		bad := req.Snapshot.LastKnown(name)
+		if bad == nil {
+			addOwnUnits(&list, good)
 			continue
 		}
 		if list.Since.IsZero() || bad.Created.Before(list.Since) {
@@ -30,10 +36,22 @@ func abandonedFor(req Request) agent.Abandoned {
 		addPaths(&list, good, bad)
 		for _, unit := range mco.ChangedUnits(good, bad) {
 			entry, _ := mco.Unit(bad, unit)
-			list.AddUnit(agent.Unit{Name: unit, Masks: entry.Masked == cluster.On, Disables: entry.Enabled == cluster.Off})
+			list.AddUnit(agent.Unit{Name: unit, Masks: entry.Masked == cluster.On, Enables: entry.Enabled == cluster.On, Disables: entry.Enabled == cluster.Off})
 		}
 	}
+	if joined := req.Snapshot.Nodes[req.Node].Created; joined.After(list.Since) {
+		list.Since = joined
+	}
 	return list
+}
+
+// addOwnUnits is for an update of which nothing is known. It may have disabled or masked any unit that the good config enables.
+func addOwnUnits(list *agent.Abandoned, good *cluster.Config) {
+	for _, unit := range good.EntriesOf(cluster.KindUnit) {
+		if unit.Enabled == cluster.On {
+			list.AddUnit(agent.Unit{Name: path.Base(unit.Key), Masks: unit.Masked != cluster.On})
+		}
+	}
 }
 
 func addPaths(list *agent.Abandoned, good, bad *cluster.Config) {

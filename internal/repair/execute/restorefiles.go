@@ -3,14 +3,11 @@ package execute
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/pick"
-	"mcremediation.io/operator/internal/text"
 )
 
 // restoreFiles has the agent rewrite a node's drifted files from the config on the node's disk,
@@ -38,9 +35,6 @@ func (a restoreFiles) Check(ctx context.Context, req Request) (Progress, error) 
 	if errors.Is(err, errPodGone) {
 		// A pending update goes ahead once the files are right, and its drain evicts the agent.
 		return Progress{Done: true, Unseen: true, Message: "The agent's pod went before its result was read. The node's state will tell."}, nil
-	}
-	if gone := pick.Where(abandonedConfigs(req), func(name string) bool { return req.Snapshot.Configs[name] == nil }); progress.Done && len(gone) > 0 {
-		progress.Message += fmt.Sprintf(". %s has been deleted, so what only it had could not be looked for.", text.List(gone))
 	}
 	return progress, err
 }

@@ -1,0 +1,48 @@
+package host
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
+)
+
+// installOf reads the unit that systemd will find. The section has no file if there will be none, or only a mask.
+func (e enabler) installOf(unit ign3.Unit) (install, error) {
+	prefix, _, isInstance := strings.Cut(unit.Name, "@")
+	fileNames := []string{unit.Name}
+	if isInstance {
+		fileNames = append(fileNames, prefix+"@"+path.Ext(unit.Name))
+	}
+	for _, fileName := range fileNames {
+		for _, dir := range []string{systemdDir, "/usr/local/lib/systemd/system", "/usr/lib/systemd/system"} {
+			switch text, found, err := e.plannedText(path.Join(dir, fileName)); {
+			case err != nil:
+				return install{}, err
+			case found && text == "":
+				return install{unit: unit.Name}, nil
+			case found:
+				return parseInstall(unit, path.Join(dir, fileName), text)
+			}
+		}
+	}
+	return install{unit: unit.Name}, nil
+}
+
+// plannedText is what a path will hold. A mask holds nothing.
+func (e enabler) plannedText(hostPath string) (text string, found bool, err error) {
+	if i := slices.IndexFunc(e.planned, func(w want) bool { return w.path == hostPath && w.kind != reserved }); i >= 0 {
+		switch w := e.planned[i]; {
+		case w.kind == regularFile && w.contents.size <= maxUnitSize:
+			var held strings.Builder
+			err = w.contents.writeTo(&held)
+			return held.String(), true, err
+		case w.kind != symlink || w.target == devNull || !path.IsAbs(w.target):
+			return "", w.kind != absent, nil
+		default:
+			hostPath = w.target
+		}
+	}
+	return e.readText(hostPath)
+}
