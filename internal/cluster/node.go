@@ -53,8 +53,9 @@ type Node struct {
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
 	Topology configv1.TopologyMode
 
-	// Note is not part of Reason.
-	Note Note
+	// Note is not part of Reason. Noted is no earlier than when it was added, or zero.
+	Note  Note
+	Noted time.Time
 	// Parked is true if we have spoilt the name in desiredConfig, so that the daemon applies nothing. DesiredConfig is the name as it was.
 	Parked bool
 	// Abandoned are the configs whose update we have seen stop midway, and have not cleared up after.

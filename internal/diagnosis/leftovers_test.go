@@ -143,6 +143,11 @@ func TestAnErrorFromBeforeARepairOrARebootIsNotBelieved(t *testing.T) {
 	w.node.Note = cluster.NoteOutdated
 	w.expect("worker-0 Recovering [] []")
 
+	w = newWorld(t, v420).fail(`content mismatch for file "` + sim.Chrony + `"`)
+	w.node.Note, w.node.Noted = cluster.NoteOutdated, w.Now
+	w.expect("worker-0 Recovering [] []")
+	w.after(11 * time.Minute).expect("worker-0 Stalled [] []")
+
 	w = drifted()
 	w.node.Assigned, w.node.ReadySince = w.Now.Add(-time.Minute), w.Now
 	w.expect("worker-0 Recovering [] []")

@@ -76,6 +76,10 @@ func repairedSinceItsError(in input) *Finding {
 	if f := in.pool.slowDrain(in.node); f != nil && in.node.DrainOutstanding() {
 		return f
 	}
+	if n := in.node; !n.UpdatePending() && in.pool.older(n.Noted, reportLimit) {
+		return found(v1alpha1.CauseStalled, "The node was repaired over %s ago, and its daemon has not reported since.", reportLimitText).
+			advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
+	}
 	return recovering("The node has been repaired since its daemon last reported.")
 }
 

@@ -23,6 +23,8 @@ const (
 	rebootLimit, rebootLimitText = 45 * time.Minute, "45 minutes"
 	// pauseLimit outlasts a planned, staged rollout.
 	pauseLimit, pauseLimitText = 24 * time.Hour, "24 hours"
+	// reportLimit outlasts a try of the daemon's that was under way, and its pause before the next.
+	reportLimit, reportLimitText = 10 * time.Minute, "10 minutes"
 	// conditionLag is how long a pool's Degraded condition may outlive what it sums up.
 	conditionLag = 5 * time.Minute
 )

@@ -49,6 +49,9 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		BootID:           node.Status.NodeInfo.BootID,
 	}
 	n.Note, n.Abandoned = NoteIn(node.Annotations[ReasonAnnotation]), readAbandoned(node.Annotations[v1alpha1.AbandonedConfigsAnnotation])
+	if n.Note != cluster.NoNote {
+		n.Noted = lastWrite(node, ReasonAnnotation)
+	}
 	n.DesiredConfig, n.Parked = strings.CutSuffix(n.DesiredConfig, parkedSuffix)
 	for _, c := range node.Status.Conditions {
 		switch c.Type {

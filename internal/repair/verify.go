@@ -116,7 +116,7 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 			"The node is Done, but still cordoned. If nobody wants that, run: oc adm uncordon " + node.Name}
 	case done && node.Serving():
 		return recovered("The node is Done on %s, Ready and schedulable.%s", node.CurrentConfig, p.unexamined(r))
-	case node.Failed() && !p.onTheMove(node, f) && p.hadItsChance(r, node):
+	case node.Failed() && node.Note != cluster.NoteOutdated && !p.onTheMove(node, f) && p.hadItsChance(r, node):
 		return stillStuck(f)
 	case p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):
 		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, "The steps were taken, and the node did not finish its update in time."}

@@ -193,7 +193,7 @@ func TestPrometheusScrapesAndAlerts(t *testing.T) {
 	p.awaitFiring()
 
 	breakInEveryWay(r)
-	p.awaitFiring("NodeStuck", "NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict")
+	p.awaitFiring("NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict")
 	for _, expr := range append(queriesIn(r, "dashboards/mcremediation.json"), queriesIn(r, "provisioning/alerting/mcremediation.yaml")...) {
 		if !strings.HasPrefix(expr, "absent(") {
 			r.Eventually(p.query).WithArguments(expr).ShouldNot(BeEmpty(), expr)
