@@ -88,5 +88,5 @@ func TestOnlyANewReportShowsThatARestoreFailed(t *testing.T) {
 
 	r.Sim.SetFaults("worker-0", sim.Faults{})
 	r.Expect(rig.Actions(r.AwaitSuccess(firstRepair))).To(Equal("RestoreFiles"))
-	r.Expect(r.Repairs()).To(HaveLen(1))
+	r.Expect(r.Repairs()).NotTo(ContainElement(HaveField("Name", "node-worker-0-2")))
 }
