@@ -16,6 +16,8 @@ type Config struct {
 	ResourceVersion string
 	Labels          labels.Set
 	Created         time.Time
+	// Edited is no earlier than the last change of its spec. It is zero if there was none, or the object does not tell.
+	Edited time.Time
 
 	// Rendered is true for a config that the MCO merged from others, and Release is the release that did so, if known.
 	Rendered bool

@@ -17,8 +17,8 @@ const (
 	harmToOwnUnit
 )
 
-func (p *pool) harmOf(n *cluster.Node, abandoned []string) (worst harm) {
-	current := p.Configs[n.CurrentConfig]
+func (p *pool) harmOf(n *cluster.Node, abandoned []string) harm {
+	current, worst := p.Configs[n.CurrentConfig], harmless
 	for _, name := range abandoned {
 		bad := p.LastKnown(name)
 		if current == nil || bad == nil {

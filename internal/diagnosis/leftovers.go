@@ -49,9 +49,9 @@ func mayBeWritten(r mco.Reason) func(mco.Change) bool {
 
 // abandonedBy lists the configs that may have left something on the node, the latest last.
 func (p *pool) abandonedBy(n *cluster.Node) []string {
+	wantsTarget := n.DesiredConfig == p.Target.Name && !n.Parked
 	return pick.Where(mco.WithAbandoned(n.Abandoned, p.stoppedUpdate(n)), func(name string) bool {
-		stillWanted := name == n.DesiredConfig && name == p.Target.Name && !n.Parked
-		return name != n.CurrentConfig && !stillWanted
+		return name != n.CurrentConfig && (!wantsTarget || name != p.Target.Name)
 	})
 }
 

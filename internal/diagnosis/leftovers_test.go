@@ -132,6 +132,13 @@ func TestNobodyIsBlamedUntilTheNextRender(t *testing.T) {
 	}
 }
 
+func TestACulpritThatHasJustBeenEditedGetsItsRenderFirst(t *testing.T) {
+	w := newWorld(t, v420).apply(masked()).drain().fail(maskedUnit).after(time.Hour)
+	w.Configs["99-bad"].Edited = w.Now
+	w.expect("worker Recovering [] []")
+	w.after(time.Minute).expect("worker ApplyFailed [99-bad] [QuarantineConfig]")
+}
+
 func TestAnErrorFromBeforeARepairOrARebootIsNotBelieved(t *testing.T) {
 	drifted := func() *world {
 		w := newWorld(t, v420).apply(sim.File("99-time", worker, sim.Chrony, "new")).drain()

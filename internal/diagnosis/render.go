@@ -82,18 +82,24 @@ func (p *pool) renderErrorIsOutdated(r mco.Reason) bool {
 	return r.Kind == mco.ReasonFIPS || r.Kind == mco.ReasonPathConflict || r.Kind == mco.ReasonUnsupported && sameSources && !p.TargetConfig.Redacted
 }
 
-// renderPending reports whether the target has something that has since been deleted, or edited out of its source.
-// Either makes the MCO render again within seconds.
-func (p *pool) renderPending() bool {
+// renderPending reports whether the target has something that has since been deleted or edited out of its source,
+// or one of the culprits has just been edited. Each makes the MCO render again within seconds.
+func (p *pool) renderPending(culprits []string) bool {
 	if !p.Live || p.renderDegraded() || !readable(p.TargetConfig) || p.Unread[cluster.PartConfigs] != "" {
 		return false
 	}
 	sources := mco.Merge(p.Blamable(), p.Release)
-	return len(p.Absent) > 0 ||
-		slices.ContainsFunc(p.TargetConfig.Entries, func(e cluster.Entry) bool {
-			return e.Kind != cluster.KindCredential && e.Kind != cluster.KindUser && !sources.Declares(e)
-		}) ||
+	dropped := func(e cluster.Entry) bool {
+		return e.Kind != cluster.KindCredential && e.Kind != cluster.KindUser && !sources.Declares(e)
+	}
+	return len(p.Absent) > 0 || slices.ContainsFunc(culprits, p.justEdited) || slices.ContainsFunc(p.TargetConfig.Entries, dropped) ||
 		slices.ContainsFunc(p.TargetConfig.Extensions, func(name string) bool { return !slices.Contains(sources.Extensions, name) })
+}
+
+// justEdited holds only for a moment, since an edit that changes nothing in the merge gives no new target.
+func (p *pool) justEdited(name string) bool {
+	c := p.Configs[name]
+	return c != nil && c.Edited.After(p.TargetConfig.Created) && !p.older(c.Edited, renderDelay)
 }
 
 const mended = "The pool's MachineConfigs no longer have the fault. The MCO has yet to render them."

@@ -25,6 +25,8 @@ const (
 	pauseLimit, pauseLimitText = 24 * time.Hour, "24 hours"
 	// reportLimit outlasts a try of the daemon's that was under way, and its pause before the next.
 	reportLimit, reportLimitText = 10 * time.Minute, "10 minutes"
+	// renderDelay outlasts the five seconds that the MCO waits before it renders.
+	renderDelay = 30 * time.Second
 	// conditionLag is how long a pool's Degraded condition may outlive what it sums up.
 	conditionLag = 5 * time.Minute
 )

@@ -21,7 +21,7 @@ func (p *pool) targetFault() *Finding {
 			f, tried[key] = first(f, fault), fault != nil
 		}
 	}
-	if f != nil && f.Cause != v1alpha1.CauseFIPSDropped && p.renderPending() {
+	if f != nil && f.Cause != v1alpha1.CauseFIPSDropped && p.renderPending(f.Culprits) {
 		// Whatever is still to blame will be so for the next target too. Until then, an innocent config may be the only suspect.
 		return p.awaitingRender("The pool's MachineConfigs have changed since its target was rendered. The MCO has yet to render them.")
 	}

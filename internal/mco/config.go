@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,12 +27,17 @@ func ReadConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 }
 
 func readAllButIgnition(config *mcfgv1.MachineConfig) *cluster.Config {
+	var edited time.Time
+	if config.Generation > 1 {
+		edited = lastWrite(config, "spec")
+	}
 	return &cluster.Config{
 		Name:              config.Name,
 		UID:               config.UID,
 		ResourceVersion:   config.ResourceVersion,
 		Labels:            maps.Clone(config.Labels),
 		Created:           config.CreationTimestamp.UTC(),
+		Edited:            edited,
 		Rendered:          isRendered(config),
 		Release:           Sanitize(config.Annotations[ReleaseAnnotation], maxName),
 		Owner:             Sanitize(OwnerOf(config), maxName),

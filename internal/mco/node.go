@@ -64,11 +64,11 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 	return n
 }
 
-// lastWrite dates an annotation, which carries no time, by the last write of whoever set it.
-func lastWrite(node *corev1.Node, annotation string) time.Time {
+// lastWrite dates a field, which carries no time, by the last write of whoever set it.
+func lastWrite(object metav1.Object, field string) time.Time {
 	var last time.Time
-	for _, entry := range node.ManagedFields {
-		if entry.Time != nil && entry.Time.After(last) && entry.Subresource == "" && manages(entry, annotation) {
+	for _, entry := range object.GetManagedFields() {
+		if entry.Time != nil && entry.Time.After(last) && entry.Subresource == "" && manages(entry, field) {
 			last = entry.Time.UTC()
 		}
 	}

@@ -11,8 +11,9 @@ import (
 	"mcremediation.io/operator/test/sim"
 )
 
-func expectSoundHost(r *rig.Rig, node string) {
+func expectSoundHost(r *rig.Rig) {
 	r.T.Helper()
+	const node = "worker-0"
 	disk := r.Sim.Disk(node)
 	r.Expect(disk.UnitState(sim.KubeletUnit)).To(BeEquivalentTo("enabled"))
 	r.Expect(disk.UnitState("chronyd.service")).NotTo(BeEquivalentTo("masked"))
@@ -32,7 +33,7 @@ func TestADisabledKubeletIsNoSuccess(t *testing.T) {
 
 	r.Approve(repair)
 	r.Expect(rig.Actions(r.AwaitSuccess(repair.Name))).To(Equal("RetargetNode,RestoreFiles"))
-	expectSoundHost(r, "worker-0")
+	expectSoundHost(r)
 	r.Expect(r.Sim.Counts("worker-0").Reboots).To(BeZero())
 }
 
@@ -49,7 +50,7 @@ func TestAHalfWrittenNodeIsCleanBeforeItRebootsIntoAThirdConfig(t *testing.T) {
 
 	r.Sim.ReleaseSync("worker-0")
 	r.Expect(rig.Actions(r.AwaitSuccess("node-worker-0-1"))).To(Equal("RetargetNode,RestoreFiles,RetargetNode"))
-	expectSoundHost(r, "worker-0")
+	expectSoundHost(r)
 	r.Expect(r.Sim.Counts("worker-0").Reboots).To(Equal(1))
 }
 
@@ -70,7 +71,7 @@ func TestLeftoversAreClearedAfterSomebodyElsesRetarget(t *testing.T) {
 	r.Expect(repair.Status.Finding.Cause).To(Equal(v1alpha1.CauseUpdateLeftovers))
 	r.Approve(repair)
 	r.AwaitSuccess(repair.Name)
-	expectSoundHost(r, "worker-0")
+	expectSoundHost(r)
 }
 
 func holdSync(r *rig.Rig, node string) {
@@ -132,7 +133,7 @@ func TestAnUpdateIsUndoneEvenIfItsRenderHasBeenDeleted(t *testing.T) {
 		rig.Automatic(s)
 	})
 	r.AwaitSuccess(firstRepair)
-	expectSoundHost(r, "worker-0")
+	expectSoundHost(r)
 }
 
 // The forced update disables the kubelet, and fails on a unit that somebody has masked. Its next try has nothing to do.
@@ -149,5 +150,5 @@ func TestAForceThatStopsMidwayIsNoSuccess(t *testing.T) {
 	r.Policy(rig.Automatic)
 	r.Expect(r.AwaitRepair("node-worker-0-2", failed, v1alpha1.ReasonInterrupted).Status.Message).To(ContainSubstring("without its reboot"))
 	r.Expect(r.AwaitSuccess("node-worker-0-3").Status.Finding.Cause).To(Equal(v1alpha1.CauseUpdateLeftovers))
-	expectSoundHost(r, "worker-0")
+	expectSoundHost(r)
 }
