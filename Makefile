@@ -36,9 +36,14 @@ sandbox: build ## Leave that cluster running, for you to break (also takes OPENS
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
 # With a third package at a time, the last slow one does not run alone. The race detector would idle for a second after each.
+# UNRACED do without it, and run alongside: what they start that is concurrent also runs in test/e2e.
+UNRACED = $(addprefix mcremediation.io/operator/test/,packaging sim testenv upgrade)
+RACED = $(filter-out $(UNRACED),$(shell go list ./...))
 test: build ## Run all tests, on real API servers
-	$(TEST_TOOLS); GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0} \
-		go test -race -p 3 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),./...)
+	$(TEST_TOOLS); export GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0}; \
+		$(if $(PACKAGES),true,go test -p 1 -timeout 40m $(TESTFLAGS) $(UNRACED)) & unraced=$$!; \
+		failed=0; go test -race -p 3 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),$(RACED)) || failed=1; \
+		wait $$unraced && exit $$failed
 
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
 	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging
