@@ -85,6 +85,14 @@ func TestAStoppedUpdateIsRememberedUntilItIsClearedUpOrCompleted(t *testing.T) {
 	w.Expect(diagnosis.Diagnose(w.Snapshot).Marks).To(HaveKeyWithValue("worker-0", BeEmpty()))
 }
 
+func TestLeftoversOnANodeInNoPoolGetNoPlan(t *testing.T) {
+	w := newWorld(t, v420)
+	w.node.Abandoned = []string{"rendered-worker-gone"}
+	w.expect("worker-0 UpdateLeftovers [] [RestoreFiles]")
+	delete(w.Pools, worker)
+	w.expect("worker-0 UpdateLeftovers [] []")
+}
+
 func TestNoQuarantineLetsTheMCORebootAHalfWrittenNode(t *testing.T) {
 	w := newWorld(t, v420).apply(masked()).pick().fail(maskedUnit)
 	w.expect("worker ApplyFailed [99-bad] [QuarantineConfig]")

@@ -97,8 +97,13 @@ func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 		v.cannotJudge("The pools of some nodes: they are missing, so only those nodes' own reasons were read.")
 	}
 	p := &pool{Pool: fault.NoPool(v.Snapshot), view: v}
-	if !n.Failed() {
-		return silentRules.evaluate(p.input(n))
+	const why = "the node is in no pool that could be read"
+	if n.Failed() {
+		return p.byReasonAlone(n).withhold(why).began(n.Reported)
 	}
-	return p.byReasonAlone(n).withhold("the node is in no pool that could be read").began(n.Reported)
+	f := silentRules.evaluate(p.input(n))
+	if f != nil && len(f.Steps) > 0 {
+		f.withhold(why)
+	}
+	return f
 }
