@@ -48,10 +48,12 @@ test: build ## Run all tests, on real API servers
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
 	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging
 
+# golangci-lint's cache is keyed by contents, but holds absolute paths. Shared with another checkout, it would give
+# that one's findings, without the nolint comments of files that have gone.
 lint: ## Run golangci-lint and the type checker
 	go build ./...
 	go vet ./...
-	dir=$$(hack/tool.sh golangci-lint); $$dir/golangci-lint run
+	dir=$$(hack/tool.sh golangci-lint); GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" $$dir/golangci-lint run
 
 generate: ## Write the CRDs, the manager's roles, the alerts and the dashboard
 	dir=$$(hack/tool.sh controller-gen); $$dir/controller-gen object crd rbac:roleName=mcremediation-manager \
