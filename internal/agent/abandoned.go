@@ -44,14 +44,21 @@ type Unit struct {
 	Disables bool   `json:"disables,omitempty"`
 }
 
+// Unit returns the list's entry for a unit, or nil if none of the configs touches it.
+func (a *Abandoned) Unit(name string) *Unit {
+	if i := slices.IndexFunc(a.Units, func(u Unit) bool { return u.Name == name }); i >= 0 {
+		return &a.Units[i]
+	}
+	return nil
+}
+
 // AddUnit lists a unit once, with all that any of the configs does to it.
 func (a *Abandoned) AddUnit(unit Unit) {
-	i := slices.IndexFunc(a.Units, func(known Unit) bool { return known.Name == unit.Name })
-	if i < 0 {
+	known := a.Unit(unit.Name)
+	if known == nil {
 		a.Units = append(a.Units, unit)
 		return
 	}
-	known := &a.Units[i]
 	known.Masks, known.Enables, known.Disables = known.Masks || unit.Masks, known.Enables || unit.Enables, known.Disables || unit.Disables
 }
 

@@ -88,11 +88,14 @@ func (p *pool) renderPending(culprits []string) bool {
 	if !p.Live || p.renderDegraded() || !readable(p.TargetConfig) || p.Unread[cluster.PartConfigs] != "" {
 		return false
 	}
-	sources := mco.Merge(p.Blamable(), p.Release)
+	return len(p.Absent) > 0 || slices.ContainsFunc(culprits, p.justEdited) || p.targetHasMoreThan(mco.Merge(p.Blamable(), p.Release))
+}
+
+func (p *pool) targetHasMoreThan(sources *cluster.Config) bool {
 	dropped := func(e cluster.Entry) bool {
 		return e.Kind != cluster.KindCredential && e.Kind != cluster.KindUser && !sources.Declares(e)
 	}
-	return len(p.Absent) > 0 || slices.ContainsFunc(culprits, p.justEdited) || slices.ContainsFunc(p.TargetConfig.Entries, dropped) ||
+	return slices.ContainsFunc(p.TargetConfig.Entries, dropped) ||
 		slices.ContainsFunc(p.TargetConfig.Extensions, func(name string) bool { return !slices.Contains(sources.Extensions, name) })
 }
 

@@ -13,6 +13,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
+// MaxExpandedSize bounds what all the compressed files of a config may expand to together.
+// An object of a megabyte or two holds no real files beyond this.
+const MaxExpandedSize = 256 << 20
+
 // ErrTooLarge means that contents expand to more than the caller allows.
 var ErrTooLarge = errors.New("it expands too far")
 

@@ -35,7 +35,7 @@ func ReadProposedConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 
 // unwritableFile describes the first file whose contents the daemon could not get, or returns "".
 func unwritableFile(section ign3.Config, raw []byte) string {
-	room := int64(maxExpandedSize)
+	room := int64(ignition.MaxExpandedSize)
 	for _, file := range section.Storage.Files {
 		if ptr.Deref(file.Contents.Source, "") == "" {
 			continue
@@ -53,9 +53,6 @@ func unwritableFile(section ign3.Config, raw []byte) string {
 	}
 	return ""
 }
-
-// maxExpandedSize bounds the work for one config. An object of a megabyte or two holds no real files beyond this.
-const maxExpandedSize = 256 << 20
 
 func expands(file ign3.File, source []byte, room *int64) bool {
 	size, err := ignition.Expand(io.Discard, file, source, *room)

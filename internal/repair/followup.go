@@ -24,8 +24,12 @@ func needsFollowUp(r *v1alpha1.MCRepair, f *diagnosis.Finding) bool {
 	// If the last step was an agent's in this boot, the node's reason may be from before that. Leftovers rest on no reason.
 	acted := lastStep(r).BootID != "" && lastStep(r).BootID == next.BootID
 	// After a force, so may a reason that asks for another.
-	forced := slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return action.Of(step.Action).Forces })
-	return policy.IsFollowUp(r.Status.Plan, next) && (!forced || !action.Forces(f.Steps)) && (!acted || f.Cause == v1alpha1.CauseUpdateLeftovers)
+	forcesAgain := hasForced(r) && action.Forces(f.Steps)
+	return policy.IsFollowUp(r.Status.Plan, next) && !forcesAgain && (!acted || onlyLeftovers(f))
+}
+
+func hasForced(r *v1alpha1.MCRepair) bool {
+	return slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return action.Of(step.Action).Forces })
 }
 
 // followUp takes a follow-up. If that needs an approval which the plan does not have, it asks then.

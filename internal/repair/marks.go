@@ -51,11 +51,11 @@ func (p *pass) markStoppedForce(ctx context.Context, i int, r *v1alpha1.MCRepair
 
 // unexamined names an abandoned config that the repair could not look for, as a sentence with a space before it.
 func (p *pass) unexamined(r *v1alpha1.MCRepair) string {
+	if hasForced(r) {
+		return "" // the daemon had the config on its disk, and has undone it
+	}
 	var abandoned string
 	for _, step := range r.Status.Steps {
-		if action.Of(step.Action).Forces {
-			return "" // the daemon had the config on its disk, and has undone it
-		}
 		abandoned = cmp.Or(step.AbandonedConfig, abandoned)
 	}
 	if abandoned == "" || mco.IsForcedName(abandoned) || p.Configs[abandoned] != nil {

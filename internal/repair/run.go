@@ -208,6 +208,11 @@ func (p *pass) caseOf(r *v1alpha1.MCRepair, f *diagnosis.Finding, step v1alpha1.
 // onTheMend reports whether a subject with this finding needs no further step.
 func onTheMend(f *diagnosis.Finding) bool { return f == nil || f.Cause == v1alpha1.CauseRecovering }
 
+// onlyLeftovers reports whether a node is Done, and only its host has yet to be cleared up.
+func onlyLeftovers(f *diagnosis.Finding) bool {
+	return f != nil && f.Cause == v1alpha1.CauseUpdateLeftovers
+}
+
 // stops reports whether a decision withdraws consent, as opposed to asking for patience.
 func stops(d policy.Decision) bool {
 	return d.Phase == v1alpha1.PhaseNeedsHuman || policy.Observed(d.Reason) || d.Reason == v1alpha1.ReasonNoPolicy || d.Reason == v1alpha1.ReasonPaused
@@ -221,7 +226,7 @@ func (p *pass) abandonStep(ctx context.Context, i int, r *v1alpha1.MCRepair, ste
 	node := p.Nodes[step.Node]
 	rebooted := node != nil && step.BootID != "" && node.BootID != step.BootID
 	mayFollow := currentStep(r) == nil && policy.IsFollowUp(r.Status.Plan, step) && r.Status.Plan.Steps[len(r.Status.Plan.Steps)-1].Action == step.Action
-	if !onTheMend(f) && !rebooted && !mayFollow && f.Cause != v1alpha1.CauseUpdateLeftovers {
+	if !onTheMend(f) && !rebooted && !mayFollow && !onlyLeftovers(f) {
 		return p.end(ctx, i, r, v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted,
 			fmt.Sprintf("Stopped before %s, since the cluster has changed. %s %s", step.Action, f.Summary, f.Advice))
 	}

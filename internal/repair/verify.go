@@ -109,7 +109,7 @@ func isDone(node *cluster.Node, f *diagnosis.Finding) bool {
 func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosis.Finding) verdict {
 	done := isDone(node, f)
 	switch {
-	case f != nil && f.Cause == v1alpha1.CauseUpdateLeftovers:
+	case onlyLeftovers(f):
 		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, f.Summary + " The plan does not cover that, so it gets a repair of its own."}
 	case done && node.Cordoned && !node.DrainOutstanding() && p.leftCordoned(r, node):
 		return verdict{v1alpha1.PhaseNeedsHuman, v1alpha1.ReasonLeftCordoned,

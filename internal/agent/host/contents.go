@@ -11,9 +11,6 @@ import (
 	"mcremediation.io/operator/internal/ignition"
 )
 
-// maxExpandedSize bounds what all the compressed files of a config may expand to together.
-const maxExpandedSize = 256 << 20
-
 // contents is what a file is to hold. Compressed ones are never in memory whole: they are expanded once to be
 // measured, and once more if they have to be written.
 type contents struct {
@@ -42,7 +39,7 @@ func decodeContents(file ign3.File, room *int64) (plain contents, compressed *co
 	hash := sha256.New()
 	size, err := ignition.Expand(hash, file, source, *room)
 	if errors.Is(err, ignition.ErrTooLarge) {
-		err = fmt.Errorf("with it, the config's compressed files expand to more than %d MiB", maxExpandedSize>>20)
+		err = fmt.Errorf("with it, the config's compressed files expand to more than %d MiB", ignition.MaxExpandedSize>>20)
 	}
 	*room -= size
 	return contents{fingerprint{size, [sha256.Size]byte(hash.Sum(nil))}, func(to io.Writer) error {

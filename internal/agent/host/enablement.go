@@ -32,8 +32,8 @@ func (h *Host) enablementWants(units []ign3.Unit, abandoned agent.Abandoned, pla
 	var wants []want
 	for _, unit := range withAbandoned(units, abandoned) {
 		var more []want
-		if i := slices.IndexFunc(abandoned.Units, func(u agent.Unit) bool { return u.Name == unit.Name }); i >= 0 {
-			more, err = e.afterUpdate(unit, abandoned.Units[i])
+		if did := abandoned.Unit(unit.Name); did != nil {
+			more, err = e.afterUpdate(unit, *did)
 		} else {
 			more, err = e.asValidated(unit)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -86,8 +85,7 @@ func keptByDaemon(hostPath string) bool {
 func masksToPutBack(units []ign3.Unit, abandoned agent.Abandoned) []want {
 	var wants []want
 	for _, unit := range units {
-		touched := slices.ContainsFunc(abandoned.Units, func(u agent.Unit) bool { return u.Name == unit.Name })
-		if touched && valueOf(unit.Mask) && valueOf(unit.Contents) == "" {
+		if abandoned.Unit(unit.Name) != nil && valueOf(unit.Mask) && valueOf(unit.Contents) == "" {
 			wants = append(wants, want{path: path.Join(systemdDir, unit.Name), kind: symlink, target: devNull})
 		}
 	}

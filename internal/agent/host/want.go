@@ -73,7 +73,7 @@ func (w want) agreesWith(other want) bool {
 // wants lists the files, units and drop-ins of a config.
 func (c validated) wants() ([]want, error) {
 	var wants []want
-	room := int64(maxExpandedSize)
+	room := int64(ignition.MaxExpandedSize)
 	for _, file := range c.files {
 		if leftAlone(path.Clean(file.Path)) {
 			continue
