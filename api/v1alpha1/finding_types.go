@@ -19,6 +19,12 @@ const (
 	CauseInvalidConfig Cause = "InvalidConfig"
 	// CauseApplyFailed means that a unit or file of the new config cannot be applied.
 	CauseApplyFailed Cause = "ApplyFailed"
+	// CauseRenderBlocked means that the MCO does not render a pool's changed configs, and reports no error on the pool.
+	CauseRenderBlocked Cause = "RenderBlocked"
+	// CauseImageBuildFailed means that the OS image of a pool in image mode could not be built.
+	CauseImageBuildFailed Cause = "ImageBuildFailed"
+	// CausePinnedImagesFailed means that a pool's nodes cannot pull the images of a PinnedImageSet.
+	CausePinnedImagesFailed Cause = "PinnedImagesFailed"
 	// CauseRenderedConfigMissing means that a node's current config has been deleted.
 	CauseRenderedConfigMissing Cause = "RenderedConfigMissing"
 	// CauseStaleTarget means that a failed node still wants, or validates against, a config that its pool has left.
@@ -41,6 +47,12 @@ const (
 	CausePoolOverlap Cause = "PoolOverlap"
 	// CauseUpdateLeftovers means that a node is Done, and may still hold parts of an update that stopped midway.
 	CauseUpdateLeftovers Cause = "UpdateLeftovers"
+	// CauseNodeDown means that a pool's node stays NotReady.
+	CauseNodeDown Cause = "NodeDown"
+	// CauseLeftCordoned means that the cordon of a node that is Done holds up its pool's update.
+	CauseLeftCordoned Cause = "LeftCordoned"
+	// CauseOperatorDegraded means that the ClusterOperator machine-config stays Degraded or unavailable.
+	CauseOperatorDegraded Cause = "OperatorDegraded"
 	// CauseStalled means that an update makes no progress, although nothing reports an error.
 	CauseStalled Cause = "Stalled"
 	// CauseRecovering means that the cause is gone and the MCO can finish alone.
@@ -80,11 +92,12 @@ const (
 	SubjectNode                   SubjectKind = "Node"
 	SubjectPool                   SubjectKind = "MachineConfigPool"
 	SubjectControlPlaneMachineSet SubjectKind = "ControlPlaneMachineSet"
+	SubjectClusterOperator        SubjectKind = "ClusterOperator"
 )
 
 // Subject is the object that a finding is about.
 type Subject struct {
-	// kind is Node, MachineConfigPool or ControlPlaneMachineSet.
+	// kind is Node, MachineConfigPool, ControlPlaneMachineSet or ClusterOperator.
 	Kind SubjectKind `json:"kind"`
 
 	// name is the object's name.
@@ -100,7 +113,7 @@ type Finding struct {
 	// a fault on a host is a finding on the node.
 	Subject Subject `json:"subject"`
 
-	// pool is the subject's MachineConfigPool. It is empty for a node that is in none.
+	// pool is the subject's MachineConfigPool. It is empty for a node that is in none, and for the ClusterOperator.
 	// +optional
 	Pool string `json:"pool"`
 
@@ -132,6 +145,22 @@ type Finding struct {
 	// since is when the fault began, where the cluster's objects tell.
 	// +optional
 	Since *metav1.Time `json:"since,omitempty"`
+
+	// evidence has the lines of a reason, a condition or a log that decide the cause.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=5
+	Evidence []Evidence `json:"evidence,omitempty"`
+
+	// withheld says why there are no actions.
+	// +optional
+	Withheld *Withheld `json:"withheld,omitempty"`
+
+	// blockers are the pods that hold up a drain, the most dangerous to override first.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	Blockers []Blocker `json:"blockers,omitempty"`
 }
 
 // Step is an action together with the objects that it is aimed at.

@@ -13,7 +13,7 @@ spec:
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationnodestuck
         summary: 'Nodes of pool {{ .Labels.pool }} are stuck: {{ .Labels.cause }}.'
       expr: |-
-        max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked|ImageBuildFailed|PinnedImagesFailed|ControlPlaneDrift|OperatorDegraded|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked|ImageBuildFailed|PinnedImagesFailed|ControlPlaneDrift|OperatorDegraded|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless
         max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless (
@@ -33,7 +33,7 @@ spec:
         runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationpoolcannotrender
         summary: 'Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.'
       expr: |-
-        max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless
         max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
         unless (

@@ -70,9 +70,16 @@ type Node struct {
 	// Cordoned is spec.unschedulable. CordonedSince is zero if the object does not tell.
 	Cordoned      bool
 	CordonedSince time.Time
+	// CordonedBy is the field manager that cordoned the node, if the object tells.
+	CordonedBy string
+	// Machine is the node's Machine, as namespace/name. It is set only while the node is cordoned.
+	Machine string
 	// Ready is the Ready condition, and ReadySince is when that last changed.
 	Ready      bool
 	ReadySince time.Time
+	// Unreachable is true if the kubelet has stopped reporting. ReadyMessage says why the node is not Ready, and is text from outside.
+	Unreachable  bool
+	ReadyMessage string
 	// Impaired is true under disk pressure or with no network, which the MCO counts as not ready.
 	Impaired bool
 	BootID   string

@@ -31,6 +31,8 @@ type Pool struct {
 	Target    Render
 	Completed Render
 
+	// MachineCount is how many nodes the MCO counts in the pool.
+	MachineCount int
 	// Conditions are the pool's conditions by type.
 	Conditions map[string]Condition
 }
@@ -41,9 +43,10 @@ type Render struct {
 	Sources []string
 }
 
-// Condition is a pool's condition. Message is text from outside: bounded and free of control characters, but not trusted.
+// Condition is an object's condition. Reason and Message are text from outside: bounded and free of control characters, but not trusted.
 type Condition struct {
 	True    bool
 	Since   time.Time
+	Reason  string
 	Message string
 }

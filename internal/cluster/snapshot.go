@@ -24,6 +24,8 @@ type Snapshot struct {
 	Pools   map[string]*Pool
 	Configs map[string]*Config
 
+	// ID is the cluster's, from its ClusterVersion. It is empty if unknown.
+	ID string
 	// Version is the release that the cluster runs or is moving to. It is empty if unknown.
 	Version string
 	// Topology is the control plane's, from the Infrastructure object. It is empty if unknown.
@@ -35,6 +37,28 @@ type Snapshot struct {
 	DrainingPods []*Pod
 	// Budgets are the disruption budgets that may cover DrainingPods.
 	Budgets []*Budget
+	// Peers are pods on other nodes that those budgets cover. Only those that are not Ready, or are being deleted, need be there.
+	Peers []*Pod
+	// Evictions has what the API server answered to a dry run of a pod's eviction, by namespace/name.
+	Evictions map[string]Eviction
+
+	// Operator is the MCO's ClusterOperator. It is nil if there is none, or if it was not read.
+	Operator *Operator
+	// UnwellPods are the MCO's own pods that are not Ready.
+	UnwellPods []*UnwellPod
+	// Generators are the KubeletConfigs, ContainerRuntimeConfigs and ControllerConfigs.
+	Generators []*Generator
+	// NodeReports has the MachineConfigNodes that tell of a failure, by node.
+	NodeReports map[string]*NodeReport
+	// ImageConfigs and ImageBuilds are the MachineOSConfigs and MachineOSBuilds.
+	ImageConfigs []*ImageConfig
+	ImageBuilds  []*ImageBuild
+	// CertificateRequests are the kubelets' requests that nobody has approved or denied.
+	CertificateRequests []*CertificateRequest
+	// DeletedMachines has the Machines that are being deleted, by node. Only those of cordoned nodes need be there.
+	DeletedMachines map[string]*DeletedMachine
+	// Logs has what the MCO's logs say about nodes in trouble.
+	Logs Logs
 
 	// ControlPlane is nil if the cluster has no ControlPlaneMachineSet, or if it was not read.
 	ControlPlane *ControlPlane
@@ -48,6 +72,17 @@ type Snapshot struct {
 
 	// Unread holds the parts that a read left out, and why. It is nil if there are none.
 	Unread map[Part]Gap
+}
+
+// NoteGap records that a part was left out, unless gap is empty.
+func (s *Snapshot) NoteGap(part Part, gap Gap) {
+	if gap == "" {
+		return
+	}
+	if s.Unread == nil {
+		s.Unread = map[Part]Gap{}
+	}
+	s.Unread[part] = gap
 }
 
 // LastKnown returns a config even if it has been deleted, or nil.

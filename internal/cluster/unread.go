@@ -3,7 +3,7 @@ package cluster
 // Part is a part of a snapshot that the rest can do without.
 type Part string
 
-// The parts that a live read may leave out. Each reads well in a sentence.
+// The parts that a read may leave out. Each reads well in a sentence.
 const (
 	PartConfigs      Part = "MachineConfigs"
 	PartVersion      Part = "ClusterVersion"
@@ -12,6 +12,14 @@ const (
 	PartDrainingPods Part = "pods of draining nodes"
 	PartBudgets      Part = "PodDisruptionBudgets"
 	PartMachineAPI   Part = "Machine API"
+
+	PartOperator            Part = "ClusterOperator"
+	PartOperatorPods        Part = "MCO's pods"
+	PartGenerators          Part = "KubeletConfigs, ContainerRuntimeConfigs and ControllerConfig"
+	PartNodeReports         Part = "MachineConfigNodes"
+	PartImageBuilds         Part = "MachineOSConfigs and MachineOSBuilds"
+	PartCertificateRequests Part = "CertificateSigningRequests"
+	PartLogs                Part = "MCO's logs"
 )
 
 // Gap is why a part was not read, or not in full. It can serve as a condition's reason.
@@ -27,6 +35,10 @@ const (
 	GapTooMany Gap = "TooMany"
 	// GapDamaged means that some file of a dump could not be read, and may have held such objects.
 	GapDamaged Gap = "Damaged"
+	// GapNotCollected means that a dump has no such object, so that it may have been left out.
+	GapNotCollected Gap = "NotCollected"
+	// GapFailed means that the last read ended in an error.
+	GapFailed Gap = "Failed"
 	// GapPending means that the read has yet to succeed.
 	GapPending Gap = "Pending"
 )

@@ -22,3 +22,10 @@ type Budget struct {
 	Selector           labels.Selector
 	DisruptionsAllowed int32
 }
+
+// Eviction is the answer to a dry run of a pod's eviction.
+type Eviction struct {
+	Allowed bool
+	// Refusal is text from outside.
+	Refusal string
+}

@@ -34,9 +34,9 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 	f.blame(p.Culprits(suspects)...)
 	switch {
 	case !readable(current) || !readable(p.TargetConfig):
-		return f.withhold("the configs that the node is moving between cannot be compared")
+		return f.withhold(v1alpha1.WithheldDataMissing, "the configs that the node is moving between cannot be compared")
 	case p.amended(current, r.Path):
-		return f.withhold("the config has been edited since it first failed, and the node's reason may be from before that")
+		return f.withhold(v1alpha1.WithheldUncertain, "the config has been edited since it first failed, and the node's reason may be from before that")
 	}
 	return p.quarantine(f)
 }
@@ -158,7 +158,7 @@ func (p *pool) halfWrittenFault(n *cluster.Node, r mco.Reason) *Finding {
 		blame(p.Culprits(p.changedSince(p.Configs[n.CurrentConfig]))...).
 		advise("The daemon's log has the first error.").advise(applyAdvice)
 	if !p.updateBegun(n) {
-		return f.withhold("the node shows no drain, so the file may instead have been edited by hand")
+		return f.withhold(v1alpha1.WithheldUncertain, "the node shows no drain, so the file may instead have been edited by hand")
 	}
 	return p.quarantine(f)
 }

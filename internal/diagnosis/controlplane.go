@@ -78,7 +78,7 @@ func (v *view) replacementWithoutDrift(set *cluster.ControlPlane, drift *cluster
 	}
 	return found(v1alpha1.CauseControlPlaneDrift,
 		"The ControlPlaneMachineSet's template matches the masters, but the set still deletes one whose replacement comes to run. %s", rolloutProgress(set, drift)).
-		advise("%s", wayOut(set, drift)).withhold("only a person deletes a Machine")
+		advise("%s", wayOut(set, drift)).withhold(v1alpha1.WithheldNoAction, "only a person deletes a Machine")
 }
 
 func (v *view) planForRolling(set *cluster.ControlPlane, drift *cluster.Drift) *Finding {
@@ -88,11 +88,11 @@ func (v *view) planForRolling(set *cluster.ControlPlane, drift *cluster.Drift) *
 		wayOut(set, drift), liftByHand)
 	switch {
 	case set.Owner != "":
-		return f.withhold("the set is managed by %s. Commit the change there", set.Owner)
+		return f.withhold(v1alpha1.WithheldOwned, "the set is managed by %s. Commit the change there", set.Owner)
 	case set.Unsupported != "":
-		return f.withhold("%s", set.Unsupported)
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", set.Unsupported)
 	case !drift.Origin.Unintended():
-		return f.withhold("the objects do not show whether the template or its failure domains were changed on purpose")
+		return f.withhold(v1alpha1.WithheldUncertain, "the objects do not show whether the template or its failure domains were changed on purpose")
 	}
 	f.Steps, f.Reverted = []v1alpha1.Step{{Action: v1alpha1.ActionHoldControlPlane, Changes: drift.Changes()}}, set.HoldReverted
 	if obstacles := SyncObstacles(v.Snapshot); len(obstacles) > 0 {
@@ -113,11 +113,11 @@ func (v *view) planForHeld(set *cluster.ControlPlane, drift *cluster.Drift) *Fin
 	obstacles := SyncObstacles(v.Snapshot)
 	switch {
 	case set.Unreadable != "" || set.Unsupported != "" || set.Owner != "":
-		return f.withhold("%s", text.Sentences(set.Unreadable, set.Unsupported, managedBy(set.Owner)))
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", text.Sentences(set.Unreadable, set.Unsupported, managedBy(set.Owner)))
 	case drift.Origin == cluster.OriginIntended:
-		return f.withhold("somebody has changed the template or its failure domains")
+		return f.withhold(v1alpha1.WithheldUncertain, "somebody has changed the template or its failure domains")
 	case len(obstacles) > 0:
-		return f.withhold("%s", text.List(obstacles))
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", text.List(obstacles))
 	case set.Verdict == cluster.VerdictStale || set.Verdict == cluster.VerdictNone:
 		f.advise("A sync lifts it only once the set's operator has reported on the present spec. If that does not come, read the operator's log.")
 	}

@@ -30,7 +30,7 @@ func Diagnose(s *cluster.Snapshot) Report {
 			continue
 		}
 		if f := v.strayNodeFinding(n); f != nil {
-			findings = append(findings, f.about(v1alpha1.SubjectNode, n.Name, ""))
+			findings = append(findings, f.citeReason(n).about(v1alpha1.SubjectNode, n.Name, ""))
 		}
 	}
 	slices.SortFunc(findings, func(a, b Finding) int { return fault.WorstFirst(a.Finding, b.Finding) })
@@ -44,9 +44,11 @@ func (p *pool) findings() []Finding {
 	var findings []Finding
 	for _, n := range p.Members {
 		if inTarget != nil && p.hitByTarget(n) {
-			inTarget.Nodes = append(inTarget.Nodes, n.Name)
+			if inTarget.Nodes = append(inTarget.Nodes, n.Name); len(inTarget.Nodes) == 1 {
+				inTarget.citeReason(n)
+			}
 		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
-			findings = append(findings, f.began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
+			findings = append(findings, f.citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
 		}
 	}
 	f := first(inTarget, p.renderFault())
@@ -74,9 +76,9 @@ func (p *pool) guard(f *Finding) *Finding {
 	switch {
 	case len(f.Steps) == 0:
 	case p.Deleting:
-		f.withhold("the pool is being deleted")
+		f.withhold(v1alpha1.WithheldLeftAlone, "the pool is being deleted")
 	case len(p.Members) > 0 && !slices.ContainsFunc(p.Members, touchable):
-		f.withhold("every node of the pool is excluded or in image mode")
+		f.withhold(v1alpha1.WithheldLeftAlone, "every node of the pool is excluded or in image mode")
 	}
 	return f
 }

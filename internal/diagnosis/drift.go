@@ -77,7 +77,7 @@ func driftedFile(r mco.Reason, config string) *Finding {
 func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding {
 	f := driftedFile(r, onDisk)
 	if mco.Rotated(r.Path) {
-		return f.withhold("the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
+		return f.withhold(v1alpha1.WithheldUnsafe, "the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
 	}
 	f.advise("Restore the file, which needs no reboot. To keep the change, put it in a MachineConfig afterwards.")
 	if owners := pick.Where(p.Sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
@@ -87,9 +87,9 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	unproven := n.UpdatePending() || onDisk != n.CurrentConfig
 	switch {
 	case unproven && (!readable(p.Configs[onDisk]) || !readable(p.Configs[n.DesiredConfig])):
-		return f.withhold("without the configs' files, drift cannot be told from a clash or a half-written update")
+		return f.withhold(v1alpha1.WithheldDataMissing, "without the configs' files, drift cannot be told from a clash or a half-written update")
 	case p.Release.Lacks(mco.NamesMismatchedFile), r.Path == "" && !p.Release.Known():
-		return f.withhold("releases before 4.6 are not supported")
+		return f.withhold(v1alpha1.WithheldRelease, "releases before 4.6 are not supported")
 	}
 	f.Steps = []v1alpha1.Step{p.restore(n, onDisk)}
 	f.Escalation = p.force(n)
@@ -110,9 +110,9 @@ func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
 	const byHand = "Rebase the node to its config's image by hand, with rpm-ostree"
 	switch {
 	case !p.Release.Known():
-		return f.withhold("a forced update redoes the rebase only from 4.14, and the release is not known. " + byHand)
+		return f.withhold(v1alpha1.WithheldDataMissing, "a forced update redoes the rebase only from 4.14, and the release is not known. "+byHand)
 	case p.Release.Lacks(mco.ForceRebases):
-		return f.withhold("before 4.14 a forced update does not redo the rebase. " + byHand)
+		return f.withhold(v1alpha1.WithheldRelease, "before 4.14 a forced update does not redo the rebase. "+byHand)
 	}
 	f.Steps = p.force(n)
 	return f.advise("Force the update, which rebases the node and reboots it.")

@@ -2,11 +2,13 @@ package diagnosis
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
@@ -33,6 +35,8 @@ type Report struct {
 	Findings []Finding
 	// Unjudged says what could not be judged, because data was absent or redacted.
 	Unjudged []string
+	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
+	NotExamined []string
 	// Marks has the list of abandoned configs that a node should carry, for each node that carries another.
 	Marks map[string][]string
 	// Members is the pool membership that the findings rest on.
@@ -62,9 +66,40 @@ func (f *Finding) blame(culprits ...string) *Finding {
 }
 
 // withhold takes the plan away, and says why.
-func (f *Finding) withhold(why string, args ...any) *Finding {
+func (f *Finding) withhold(code v1alpha1.WithheldCode, why string, args ...any) *Finding {
 	f.Steps, f.FollowUps, f.Escalation = nil, nil, nil
-	return f.advise("Nothing is planned: "+why+".", args...)
+	message := fmt.Sprintf("Nothing is planned: "+why+".", args...)
+	if f.Withheld == nil {
+		f.Withheld = &v1alpha1.Withheld{Code: code, Message: message}
+	}
+	return f.advise("%s", message)
+}
+
+// cite adds a line of evidence, which is text from outside. An empty or repeated one is dropped.
+func (f *Finding) cite(source, line string) *Finding {
+	e := v1alpha1.Evidence{Source: source, Text: mco.Excerpt(line)}
+	if e.Text != "" && len(f.Evidence) < v1alpha1.MaxEvidence && !slices.Contains(f.Evidence, e) {
+		f.Evidence = append(f.Evidence, e)
+	}
+	return f
+}
+
+// citeReason adds the error that a node reports, if it does.
+func (f *Finding) citeReason(n *cluster.Node) *Finding {
+	if !n.Failed() {
+		return f
+	}
+	return f.cite("reason of Node/"+n.Name, n.Reason)
+}
+
+// citeCondition adds the message of an object's condition.
+func (f *Finding) citeCondition(kind, name, conditionType string, c cluster.Condition) *Finding {
+	return f.cite("condition "+conditionType+" of "+kind+"/"+name, c.Message)
+}
+
+// citeLog adds a line of a log.
+func (f *Finding) citeLog(line cluster.LogLine) *Finding {
+	return f.cite("log of Pod/"+line.From, line.Text)
 }
 
 func (f *Finding) began(at time.Time) *Finding {
@@ -82,6 +117,15 @@ func (f *Finding) about(kind v1alpha1.SubjectKind, name, pool string) Finding {
 	}
 	for _, step := range f.Steps {
 		f.Actions = append(f.Actions, step.Action)
+	}
+	switch {
+	case len(f.Steps) > 0:
+		f.Withheld = nil
+	case f.Withheld != nil:
+	case f.Cause == v1alpha1.CauseRecovering:
+		f.Withheld = &v1alpha1.Withheld{Code: v1alpha1.WithheldNotNeeded, Message: "Nothing is planned: the MCO can finish alone."}
+	default:
+		f.Withheld = &v1alpha1.Withheld{Code: v1alpha1.WithheldNoAction, Message: "Nothing is planned: no action repairs this. Follow the advice."}
 	}
 	f.Finding = fault.Finish(f.Finding)
 	return *f

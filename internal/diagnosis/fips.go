@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"slices"
 
+	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
@@ -25,15 +26,15 @@ func (p *pool) fipsRefusedBy(n *cluster.Node) *Finding {
 	current := p.Configs[n.CurrentConfig]
 	switch {
 	case p.TargetConfig == nil:
-		return p.unblamed(p.reason(n.Reason), n.Reason).withhold("without the pool's target it cannot be told whether FIPS is being dropped or added")
+		return p.unblamed(p.reason(n.Reason), n.Reason).withhold(v1alpha1.WithheldDataMissing, "without the pool's target it cannot be told whether FIPS is being dropped or added")
 	case current != nil && current.FIPS == p.TargetConfig.FIPS:
 		return nil // the node's kernel disagrees with its own config
 	case p.RunsFIPS() != cluster.Unset:
 		return nil
 	case p.TargetConfig.FIPS:
-		return findingOf(p.FIPSAdded()).withhold("it is not certain that none of the pool's nodes runs FIPS")
+		return findingOf(p.FIPSAdded()).withhold(v1alpha1.WithheldUncertain, "it is not certain that none of the pool's nodes runs FIPS")
 	}
-	return p.fipsDroppedFromTarget().withhold("it is not certain that all of the pool's nodes run FIPS")
+	return p.fipsDroppedFromTarget().withhold(v1alpha1.WithheldUncertain, "it is not certain that all of the pool's nodes run FIPS")
 }
 
 func (p *pool) fipsInSources(next *cluster.Config) *Finding {
@@ -51,14 +52,14 @@ func (p *pool) fipsInSources(next *cluster.Config) *Finding {
 	f := findingOf(p.FIPSDropped())
 	// In a dump, the MCO's refusal is the proof that the one missing source has been deleted.
 	if !p.Complete() && (len(p.Sources) == 0 || !slices.Equal(p.Absent, f.Culprits)) {
-		return f.withhold("some of the pool's MachineConfigs are missing")
+		return f.withhold(v1alpha1.WithheldDataMissing, "some of the pool's MachineConfigs are missing")
 	}
 	return p.planFIPSConfig(f)
 }
 
 func (p *pool) fipsDroppedFromTarget() *Finding {
 	if p.renderDegraded() && p.reason(p.Conditions[mco.ConditionRenderDegraded].Message).Kind == mco.ReasonFIPS {
-		return findingOf(p.FIPSDropped()).withhold("from 4.16 the MCO refuses to render FIPS into a target that has lost it. Move the nodes to a pool that has FIPS")
+		return findingOf(p.FIPSDropped()).withhold(v1alpha1.WithheldRelease, "from 4.16 the MCO refuses to render FIPS into a target that has lost it. Move the nodes to a pool that has FIPS")
 	}
 	// A FIPS config that the target does not know yet may well be the cure.
 	firstFIPS := slices.IndexFunc(p.Sources, fault.HasFIPS)
@@ -68,7 +69,7 @@ func (p *pool) fipsDroppedFromTarget() *Finding {
 	}
 	f := findingOf(p.FIPSDropped())
 	if !p.Complete() {
-		return f.withhold("some of the pool's MachineConfigs are missing")
+		return f.withhold(v1alpha1.WithheldDataMissing, "some of the pool's MachineConfigs are missing")
 	}
 	return p.planFIPSConfig(f)
 }

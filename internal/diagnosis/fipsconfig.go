@@ -18,17 +18,17 @@ import (
 // planFIPSConfig adds the step that puts FIPS back, where that is safe.
 func (p *pool) planFIPSConfig(f *Finding) *Finding {
 	if p.RunsFIPS() != cluster.On {
-		return f.withhold("it is not certain that all of the pool's nodes run FIPS")
+		return f.withhold(v1alpha1.WithheldUncertain, "it is not certain that all of the pool's nodes run FIPS")
 	}
 	step, obstacle := p.fipsStep()
 	if obstacle != "" {
-		return f.withhold("%s", obstacle)
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", obstacle)
 	}
 	for _, other := range p.selecting(step.Labels) {
 		next := mco.Merge(other.Sources, p.Release)
 		next.FIPS = true
 		if why := other.againstRolling(next); why != "" {
-			return f.withhold("%s", why)
+			return f.withhold(v1alpha1.WithheldUnsafe, "%s", why)
 		}
 	}
 	f.Steps = []v1alpha1.Step{step}

@@ -26,9 +26,9 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 	heading := pick.Where(p.Members, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
 	switch {
 	case name == p.Target.Name:
-		return f.withhold("it is the pool's target, which the MCO re-creates once it can render the pool")
+		return f.withhold(v1alpha1.WithheldUnsafe, "it is the pool's target, which the MCO re-creates once it can render the pool")
 	case len(heading) > 0:
-		return f.withhold("%s would move to content from another node's disk", heading[0].Name)
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s would move to content from another node's disk", heading[0].Name)
 	}
 	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreRenderedConfig, Node: n.Name, BootID: n.BootID, Config: name}}
 	return f

@@ -64,16 +64,16 @@ func (p *pool) guardNode(f *Finding, n *cluster.Node, faultyTarget bool) *Findin
 		return f
 	}
 	if why := mco.Untouchable(n); why != "" {
-		return f.withhold("the node is left alone because %s", why)
+		return f.withhold(v1alpha1.WithheldLeftAlone, "the node is left alone because %s", why)
 	}
 	if n.Deleting || p.Deleting {
-		return f.withhold("the node or its pool is being deleted")
+		return f.withhold(v1alpha1.WithheldLeftAlone, "the node or its pool is being deleted")
 	}
 	scene := action.Scene{
 		Node: n, Target: p.Target.Name, Readable: readable(p.TargetConfig), Faulty: faultyTarget, Refused: func() bool { return p.wouldRefuseTarget(n) },
 	}
 	if why := action.Obstacle(f.Steps, scene); why != "" {
-		return f.withhold("%s", why)
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", why)
 	}
 	if action.Obstacle(f.Escalation, scene) != "" {
 		f.Escalation = nil

@@ -43,14 +43,14 @@ func nodeObjectMissing(in input) *Finding {
 		return nil
 	}
 	in.pool.cannotJudge("The nodes of pool %s: only the pool's message about them is there.", in.pool.Name)
-	return in.pool.byReasonAlone(in.node).withhold("the Node object is missing")
+	return in.pool.byReasonAlone(in.node).withhold(v1alpha1.WithheldDataMissing, "the Node object is missing")
 }
 
 func poolHasNoTarget(in input) *Finding {
 	if in.pool.Target.Name != "" || !in.node.Failed() {
 		return nil
 	}
-	return in.pool.byReasonAlone(in.node).withhold("the pool has no target")
+	return in.pool.byReasonAlone(in.node).withhold(v1alpha1.WithheldDataMissing, "the pool has no target")
 }
 
 func currentConfigMissing(in input) *Finding { return in.pool.missingConfig(in.node) }

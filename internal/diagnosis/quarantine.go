@@ -24,23 +24,23 @@ func (p *pool) quarantine(f *Finding) *Finding {
 		}
 	}
 	if len(f.Culprits) != 1 {
-		return f.withhold("no single config is to blame")
+		return f.withhold(v1alpha1.WithheldNoCulprit, "no single config is to blame")
 	}
 	culprit := p.Configs[f.Culprits[0]]
 	switch {
 	case !p.Complete():
-		return f.withhold("some of the pool's MachineConfigs are missing")
+		return f.withhold(v1alpha1.WithheldDataMissing, "some of the pool's MachineConfigs are missing")
 	case culprit == nil && slices.Contains(p.Absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
 		return p.awaitingRender(mended)
 	case culprit == nil:
-		return f.withhold("%s has been deleted", f.Culprits[0])
+		return f.withhold(v1alpha1.WithheldNoCulprit, "%s has been deleted", f.Culprits[0])
 	case !slices.Contains(p.Sources, culprit):
-		return f.withhold("the pool no longer selects %s, but a change of labels starts no render. Any change to the pool does, such as a new annotation", culprit.Name)
+		return f.withhold(v1alpha1.WithheldNoAction, "the pool no longer selects %s, but a change of labels starts no render. Any change to the pool does, such as a new annotation", culprit.Name)
 	}
 	pools := p.selecting(culprit.Labels)
 	taken := selectingLabels(culprit, pools)
 	if obstacle := p.quarantineObstacle(culprit, pools, taken); obstacle != "" {
-		return f.withhold("%s", obstacle)
+		return f.withhold(v1alpha1.WithheldUnsafe, "%s", obstacle)
 	}
 	f.Steps = []v1alpha1.Step{{Action: v1alpha1.ActionQuarantineConfig, Config: culprit.Name, Labels: taken, Pools: poolNames(pools)}}
 	f.Reverted = culprit.QuarantinedLabels != nil

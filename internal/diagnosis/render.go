@@ -31,9 +31,9 @@ func (p *pool) renderFault() *Finding {
 	case strings.Contains(condition.Message, "no MachineConfigs found"):
 		f = byReason(r, condition.Message).blame(p.Departed()...).advise("Correct the pool's machineConfigSelector, or label its MachineConfigs.")
 	case r.Kind == mco.ReasonFIPS:
-		f = p.unblamed(r, condition.Message).withhold("the snapshot does not show whether the pool runs FIPS")
+		f = p.unblamed(r, condition.Message).withhold(v1alpha1.WithheldDataMissing, "the snapshot does not show whether the pool runs FIPS")
 	case r.Kind.Refusal():
-		f = p.unblamed(r, condition.Message).withhold("the MachineConfigs do not show which one is to blame")
+		f = p.unblamed(r, condition.Message).withhold(v1alpha1.WithheldNoCulprit, "the MachineConfigs do not show which one is to blame")
 	default:
 		f = byReason(mco.Reason{}, condition.Message).advise("Read the log of the machine-config-controller.")
 	}

@@ -99,11 +99,11 @@ func (v *view) strayNodeFinding(n *cluster.Node) *Finding {
 	p := &pool{Pool: fault.NoPool(v.Snapshot), view: v}
 	const why = "the node is in no pool that could be read"
 	if n.Failed() {
-		return p.byReasonAlone(n).withhold(why).began(n.Reported)
+		return p.byReasonAlone(n).withhold(v1alpha1.WithheldDataMissing, why).began(n.Reported)
 	}
 	f := silentRules.evaluate(p.input(n))
 	if f != nil && len(f.Steps) > 0 {
-		f.withhold(why)
+		f.withhold(v1alpha1.WithheldDataMissing, why)
 	}
 	return f
 }

@@ -23,7 +23,7 @@ func (p *pool) staleDesired(n *cluster.Node, r mco.Reason) *Finding {
 	}
 	f := p.staleTarget(n)
 	if r.Kind == mco.ReasonUnknown && p.keepsChangesOf(p.Configs[n.DesiredConfig], p.Configs[n.CurrentConfig], "") {
-		return f.withhold("the new target still has every change of the old one, so it may fail in the same way")
+		return f.withhold(v1alpha1.WithheldUnsafe, "the new target still has every change of the old one, so it may fail in the same way")
 	}
 	return f
 }
@@ -52,7 +52,7 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config
 	f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
 	if p.Release.Lacks(mco.ForcefileUpdates) {
-		return f.withhold("before 4.6 a forcefile only hides the difference")
+		return f.withhold(v1alpha1.WithheldRelease, "before 4.6 a forcefile only hides the difference")
 	}
 	return f
 }

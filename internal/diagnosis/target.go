@@ -115,7 +115,7 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 			return p.quarantine(f)
 		}
 	}
-	return p.unblamed(r, n.Reason).withhold("the MachineConfigs do not show which one is to blame")
+	return p.unblamed(r, n.Reason).withhold(v1alpha1.WithheldNoCulprit, "the MachineConfigs do not show which one is to blame")
 }
 
 // targetRepeats reports whether the target has the fault that the node refused in an earlier one.

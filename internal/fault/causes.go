@@ -31,6 +31,8 @@ const (
 	ScopeNode Scope = "Node"
 	// ScopeControlPlane is the ControlPlaneMachineSet.
 	ScopeControlPlane Scope = "ControlPlane"
+	// ScopeOperator is the MCO itself.
+	ScopeOperator Scope = "Operator"
 	// ScopeNodeOrPool is a state that either can be in.
 	ScopeNodeOrPool Scope = "NodeOrPool"
 )
@@ -44,6 +46,8 @@ const (
 	AlertPoolCannotRender  Alert = "MCRemediationPoolCannotRender"
 	AlertNodeStuck         Alert = "MCRemediationNodeStuck"
 	AlertControlPlaneDrift Alert = "MCRemediationControlPlaneDrift"
+	AlertImagesFailed      Alert = "MCRemediationImagesFailed"
+	AlertOperatorDegraded  Alert = "MCRemediationMCODegraded"
 )
 
 // causes is in the order of the API and of docs/causes.md. What mends itself ranks last.
@@ -54,6 +58,9 @@ var causes = []Cause{
 	{v1alpha1.CausePathConflict, ScopeConfig, 40, AlertPoolCannotRender},
 	{v1alpha1.CauseInvalidConfig, ScopeConfig, 50, AlertPoolCannotRender},
 	{v1alpha1.CauseApplyFailed, ScopeConfig, 60, AlertPoolCannotRender},
+	{v1alpha1.CauseRenderBlocked, ScopeConfig, 62, AlertPoolCannotRender},
+	{v1alpha1.CauseImageBuildFailed, ScopeConfig, 64, AlertImagesFailed},
+	{v1alpha1.CausePinnedImagesFailed, ScopeConfig, 66, AlertImagesFailed},
 	{v1alpha1.CauseRenderedConfigMissing, ScopeNode, 70, AlertNodeStuck},
 	{v1alpha1.CauseStaleTarget, ScopeNode, 80, AlertNodeStuck},
 	{v1alpha1.CauseFileDrift, ScopeNode, 90, AlertNodeStuck},
@@ -65,6 +72,9 @@ var causes = []Cause{
 	{v1alpha1.CauseBootstrapMismatch, ScopeNode, 150, AlertNodeStuck},
 	{v1alpha1.CausePoolOverlap, ScopeNode, 160, AlertNodeStuck},
 	{v1alpha1.CauseUpdateLeftovers, ScopeNode, 165, AlertNodeStuck},
+	{v1alpha1.CauseNodeDown, ScopeNode, 166, AlertNodeStuck},
+	{v1alpha1.CauseLeftCordoned, ScopeNode, 167, AlertNodeStuck},
+	{v1alpha1.CauseOperatorDegraded, ScopeOperator, 168, AlertOperatorDegraded},
 	{v1alpha1.CauseStalled, ScopeNodeOrPool, 170, AlertNodeStuck},
 	{v1alpha1.CauseRecovering, ScopeNodeOrPool, 190, NoAlert},
 	{v1alpha1.CauseUnknown, ScopeNodeOrPool, 180, AlertNodeStuck},

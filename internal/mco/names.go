@@ -16,6 +16,8 @@ const (
 	DesiredImageAnnotation     = prefix + "desiredImage"
 	PostConfigActionAnnotation = prefix + "post-config-action"
 	TopologyAnnotation         = prefix + "controlPlaneTopology"
+
+	machineAnnotation = "machine.openshift.io/machine"
 )
 
 // Labels and annotations on a MachineConfig.

@@ -52,11 +52,17 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 	if n.Note != cluster.NoNote {
 		n.Noted = lastWrite(node, ReasonAnnotation)
 	}
+	if n.Cordoned {
+		n.CordonedBy, n.Machine = managerOf(node, "unschedulable"), Sanitize(node.Annotations[machineAnnotation], maxName)
+	}
 	n.DesiredConfig, n.Parked = strings.CutSuffix(n.DesiredConfig, parkedSuffix)
 	for _, c := range node.Status.Conditions {
 		switch c.Type {
 		case corev1.NodeReady:
 			n.Ready, n.ReadySince = c.Status == corev1.ConditionTrue, c.LastTransitionTime.UTC()
+			if !n.Ready {
+				n.Unreachable, n.ReadyMessage = c.Status == corev1.ConditionUnknown, readMessage(c.Message)
+			}
 		case corev1.NodeDiskPressure, corev1.NodeNetworkUnavailable:
 			n.Impaired = n.Impaired || c.Status != corev1.ConditionFalse
 		}
@@ -73,6 +79,16 @@ func lastWrite(object metav1.Object, field string) time.Time {
 		}
 	}
 	return last
+}
+
+// managerOf names whoever set a field. It is empty if the object does not tell.
+func managerOf(object metav1.Object, field string) (manager string) {
+	for _, entry := range object.GetManagedFields() {
+		if manages(entry, field) {
+			manager = Sanitize(entry.Manager, maxName)
+		}
+	}
+	return manager
 }
 
 // manages reports whether a field manager has set a field of that name.

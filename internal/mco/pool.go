@@ -19,6 +19,9 @@ const (
 	ConditionDegraded       = string(mcfgv1.MachineConfigPoolDegraded)
 	ConditionUpdated        = string(mcfgv1.MachineConfigPoolUpdated)
 	ConditionUpdating       = string(mcfgv1.MachineConfigPoolUpdating)
+
+	ConditionImageBuildDegraded   = string(mcfgv1.MachineConfigPoolImageBuildDegraded)
+	ConditionPinnedImagesDegraded = string(mcfgv1.MachineConfigPoolPinnedImageSetsDegraded)
 )
 
 // ReadPool projects a MachineConfigPool.
@@ -33,6 +36,7 @@ func ReadPool(pool *mcfgv1.MachineConfigPool) *cluster.Pool {
 		Paused:          pool.Spec.Paused,
 		Target:          readRender(pool.Spec.Configuration),
 		Completed:       readRender(pool.Status.Configuration),
+		MachineCount:    int(pool.Status.MachineCount),
 		Conditions:      make(map[string]cluster.Condition, len(pool.Status.Conditions)),
 	}
 	var usable bool
@@ -42,19 +46,17 @@ func ReadPool(pool *mcfgv1.MachineConfigPool) *cluster.Pool {
 	if limit := pool.Spec.MaxUnavailable; limit != nil {
 		p.MaxUnavailable = new(*limit)
 	}
-	for _, entry := range pool.ManagedFields {
-		if p.Paused && manages(entry, "paused") {
-			p.PausedBy = Sanitize(entry.Manager, maxName)
-		}
+	if p.Paused {
+		p.PausedBy = managerOf(pool, "paused")
 	}
 	for _, c := range pool.Status.Conditions {
-		p.Conditions[string(c.Type)] = cluster.Condition{
-			True:    c.Status == corev1.ConditionTrue,
-			Since:   c.LastTransitionTime.UTC(),
-			Message: readMessage(c.Message),
-		}
+		p.Conditions[string(c.Type)] = readCondition(c.Status == corev1.ConditionTrue, c.LastTransitionTime, c.Reason, c.Message)
 	}
 	return p
+}
+
+func readCondition(holds bool, since metav1.Time, reason, message string) cluster.Condition {
+	return cluster.Condition{True: holds, Since: since.UTC(), Reason: Sanitize(reason, maxName), Message: readMessage(message)}
 }
 
 func readRender(c mcfgv1.MachineConfigPoolStatusConfiguration) cluster.Render {

@@ -201,6 +201,34 @@ spec:
                   advice:
                     description: advice says what a person can do.
                     type: string
+                  blockers:
+                    description: blockers are the pods that hold up a drain, the most
+                      dangerous to override first.
+                    items:
+                      description: Blocker is a pod that holds up a drain.
+                      properties:
+                        budget:
+                          description: budget is the PodDisruptionBudget that holds
+                            the pod, as namespace/name.
+                          type: string
+                        kind:
+                          description: kind says what holds the pod, such as Etcd
+                            or BudgetNeverAllows. Later releases may add kinds.
+                          type: string
+                        owner:
+                          description: owner is what manages the budget or, failing
+                            that, the pod, as kind/name.
+                          type: string
+                        pod:
+                          description: pod is the pod, as namespace/name.
+                          type: string
+                      required:
+                      - kind
+                      - pod
+                      type: object
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
                   cause:
                     description: cause names the fault, such as FIPSDropped or StaleTarget.
                     type: string
@@ -209,6 +237,27 @@ spec:
                       config can be one.
                     items:
                       type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  evidence:
+                    description: evidence has the lines of a reason, a condition or
+                      a log that decide the cause.
+                    items:
+                      description: Evidence is one line from the cluster. Whatever
+                        in it could be a secret has been taken out.
+                      properties:
+                        source:
+                          description: source says where the line is from, such as
+                            "reason of Node/worker-0".
+                          type: string
+                        text:
+                          description: text is the line, or the part of it that matters.
+                          type: string
+                      required:
+                      - source
+                      - text
+                      type: object
+                    maxItems: 5
                     type: array
                     x-kubernetes-list-type: atomic
                   nodes:
@@ -220,7 +269,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   pool:
                     description: pool is the subject's MachineConfigPool. It is empty
-                      for a node that is in none.
+                      for a node that is in none, and for the ClusterOperator.
                     type: string
                   since:
                     description: since is when the fault began, where the cluster's
@@ -233,7 +282,8 @@ spec:
                       a fault on a host is a finding on the node.
                     properties:
                       kind:
-                        description: kind is Node, MachineConfigPool or ControlPlaneMachineSet.
+                        description: kind is Node, MachineConfigPool, ControlPlaneMachineSet
+                          or ClusterOperator.
                         type: string
                       name:
                         description: name is the object's name.
@@ -245,6 +295,20 @@ spec:
                   summary:
                     description: summary describes the fault.
                     type: string
+                  withheld:
+                    description: withheld says why there are no actions.
+                    properties:
+                      code:
+                        description: code is the kind of reason, such as DataMissing.
+                          Later releases may add codes.
+                        type: string
+                      message:
+                        description: message gives the reason in words.
+                        type: string
+                    required:
+                    - code
+                    - message
+                    type: object
                 required:
                 - cause
                 - subject

@@ -16,7 +16,7 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|ControlPlaneDrift|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+          max by (pool, cause) (mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked|ImageBuildFailed|PinnedImagesFailed|ControlPlaneDrift|OperatorDegraded|Recovering"} or (max_over_time(mcremediation_findings{cause!~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked|ImageBuildFailed|PinnedImagesFailed|ControlPlaneDrift|OperatorDegraded|Recovering"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless
           max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless (
@@ -55,7 +55,7 @@ groups:
     - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
       model:
         expr: |-
-          max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+          max by (pool, cause) (mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked"} or (max_over_time(mcremediation_findings{cause=~"FIPSDropped|FIPSAdded|UnsupportedChange|PathConflict|InvalidConfig|ApplyFailed|RenderBlocked"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless
           max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
           unless (

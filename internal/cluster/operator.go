@@ -1,0 +1,85 @@
+package cluster
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Operator is what matters of the ClusterOperator machine-config.
+type Operator struct {
+	Name string
+	// Unavailable is true if the Available condition is False.
+	Degraded, Unavailable Condition
+}
+
+// UnwellPod is one of the MCO's own pods that is not Ready.
+type UnwellPod struct {
+	Name string
+	Node string
+	// Component is what the pod runs, such as machine-config-daemon.
+	Component string
+	// State is a word for what is wrong, such as ImagePullBackOff. Message is text from outside.
+	State, Message string
+	// Since is when it stopped being Ready, or was created. It is zero if the object does not tell.
+	Since time.Time
+}
+
+// Generator is an object that the MCO turns into MachineConfigs. It renders no pool that one has yet to succeed for.
+type Generator struct {
+	Kind, Name string
+	// Pools selects the pools that wait for it.
+	Pools labels.Selector
+	// Behind is true if its status is not about its present spec, or says that work is under way.
+	Behind bool
+	// Failure is text from outside. It is empty unless the last attempt failed.
+	Failure string
+	// Changed is no earlier than the last change of its spec, or zero.
+	Changed time.Time
+}
+
+// NodeReport is what a MachineConfigNode tells that its Node does not. Its messages are text from outside.
+type NodeReport struct {
+	Node string
+	// PinnedImages is true while some PinnedImageSet fails on the node.
+	PinnedImages Condition
+	// FailedSets has the error of each such set, by its name.
+	FailedSets map[string]string
+	// DrainError is why the last attempt at a drain failed, if the drain is still under way.
+	DrainError string
+}
+
+// ImageConfig is what matters of a MachineOSConfig.
+type ImageConfig struct {
+	Name, Pool string
+	// CurrentBuild is empty until the MCO has started a build.
+	CurrentBuild string
+}
+
+// ImageBuild is what matters of a MachineOSBuild.
+type ImageBuild struct {
+	Name string
+	// ImageConfig and Config name the MachineOSConfig and the rendered config that it is made from.
+	ImageConfig, Config string
+	Created             time.Time
+	// Job is the name of the Job that builds it, if known.
+	Job                            string
+	Succeeded, Failed, Interrupted Condition
+}
+
+// CertificateRequest is a kubelet's pending CertificateSigningRequest.
+type CertificateRequest struct {
+	Name string
+	// Node is empty if the request does not tell.
+	Node string
+	// Serving is true for the certificate that the kubelet serves with, and false for the one that it signs in with.
+	Serving bool
+}
+
+// DeletedMachine is a Machine that is being deleted. Its controller cordons its node.
+type DeletedMachine struct {
+	Name, Node string
+	Since      time.Time
+	// Hooks are the lifecycle hooks that the deletion waits for.
+	Hooks []string
+}
