@@ -23,8 +23,9 @@ var (
 	// harmless matches what errors quote that is no content: a path, an address, an image, a unit or a rendered config.
 	harmless = regexp.MustCompile(`^.(/[\w./@+-]*|rendered-[\w.-]+|[\w@.-]+\.(service|socket|timer|mount|target|path)|(\w+://)?[\w-]+(\.[\w-]+)+(:\d+)?/[\w./:@-]*).$`)
 	// credential matches a password in a URL, a kernel argument, a password hash and a long run of base64.
-	credential = regexp.MustCompile(`[^\s/:@]+:[^\s/@]+@|--(append|delete|replace)[\w-]*=\S+|\$\w{1,2}\$\S+|[A-Za-z0-9+]{40,}=*`)
-	hexDigest  = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	credential  = regexp.MustCompile(`[^\s/:@]+:[^\s/@]+@|--(append|delete|replace)[\w-]*=\S+|\$\w{1,2}\$\S+|[A-Za-z0-9+]{40,}=*`)
+	namesObject = regexp.MustCompile(`(\bpods?[/ ]|-n |\b(namespace|webhook) )$`)
+	hexDigest   = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
 // Sanitize makes text from outside safe to store and show: one line of at most limit characters,
@@ -65,19 +66,33 @@ func readMessage(message string) string {
 // a file, so whatever is in quotes or looks like a credential is withheld, unless it is plainly a name.
 func Excerpt(message string) string {
 	const limit = 400
-	message = quotedText.ReplaceAllStringFunc(readMessage(message), func(quoted string) string {
-		if harmless.MatchString(quoted) {
-			return quoted
+	return Sanitize(redact(message), limit)
+}
+
+// withholdQuoted withholds what is in quotes, unless its form or the words before it show it to be a name.
+func withholdQuoted(message string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range quotedText.FindAllStringIndex(message, -1) {
+		before, quoted := message[done:at[0]], message[at[0]:at[1]]
+		if !harmless.MatchString(quoted) && (!namesObject.MatchString(before) || !isObjectName(strings.Trim(quoted, `"`))) {
+			quoted = withheld
 		}
-		return withheld
-	})
+		out.WriteString(before + quoted)
+		done = at[1]
+	}
+	return out.String() + message[done:]
+}
+
+func redact(message string) string {
+	message = withholdQuoted(readMessage(message))
 	message = credential.ReplaceAllStringFunc(message, func(match string) string {
 		if hexDigest.MatchString(match) {
 			return match
 		}
 		return withheld
 	})
-	return Sanitize(message, limit)
+	return message
 }
 
 // sharedText holds one copy of the strings that thousands of objects repeat: paths, labels and config names.
