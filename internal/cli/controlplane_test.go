@@ -61,7 +61,7 @@ func TestMustGatherIsHeldAgainstItsFailureDomains(t *testing.T) {
 	for _, m := range machines.VSphereMasters(machines.SecondNIC) {
 		write(t, dir, namespaced+"machines/"+m.Name+".yaml", toYAML(t, m))
 	}
-	run(t, "diagnose", "--from", dir).expect(t, 0, "Could not be judged", "Infrastructure object could not be read")
+	run(t, "diagnose", "--from", dir).expect(t, 2, "Could not be judged", "Infrastructure object could not be read")
 	write(t, dir, "cluster-scoped-resources/config.openshift.io/infrastructures/cluster.yaml", toYAML(t, machines.VSphereInfrastructure()))
 	run(t, "diagnose", "--from", dir).expect(t, 1, "ControlPlaneDrift", "network.devices[1].networkName")
 }

@@ -34,8 +34,8 @@ func newDiagnoseCommand(a *app) *cobra.Command {
 			}
 			result := report.OfDiagnosis(snapshot, diagnosis.Diagnose(snapshot), warnings)
 			err = a.print(output, result)
-			if err == nil && len(result.Findings) == 0 && len(warnings) > 0 && len(result.Unjudged) > 0 {
-				return errors.New("what could not be read may hide a fault")
+			if err == nil && len(result.Findings) == 0 && result.Incomplete() {
+				return errors.New("what could not be read or judged may hide a fault")
 			}
 			return exitFor(len(result.Findings), err)
 		},

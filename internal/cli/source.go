@@ -32,7 +32,7 @@ func (s *source) snapshot(ctx context.Context, a *app) (snapshot *cluster.Snapsh
 		snapshot, warnings, err = reader.Read(ctx, s.paths)
 		stop()
 	} else if snapshot, err = a.liveSnapshot(ctx); err == nil {
-		warnings = forbiddenParts(snapshot)
+		warnings = unreadParts(snapshot)
 	}
 	for _, warning := range warnings {
 		a.warn(warning)
@@ -64,11 +64,16 @@ func (a *app) liveSnapshot(ctx context.Context) (*cluster.Snapshot, error) {
 	return snapshot, err
 }
 
-func forbiddenParts(s *cluster.Snapshot) []string {
+// unreadParts passes over the logs, which only add evidence to a fault that the objects show.
+func unreadParts(s *cluster.Snapshot) []string {
 	var warnings []string
 	for _, part := range slices.Sorted(maps.Keys(s.Unread)) {
-		if s.Unread[part] == cluster.GapForbidden {
+		switch gap := s.Unread[part]; {
+		case part == cluster.PartLogs:
+		case gap == cluster.GapForbidden:
 			warnings = append(warnings, fmt.Sprintf("you may not read the %s, so the answer may be incomplete", part))
+		case gap == cluster.GapFailed:
+			warnings = append(warnings, fmt.Sprintf("reading the %s failed, so the answer may be incomplete", part))
 		}
 	}
 	return warnings

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
@@ -11,27 +12,65 @@ import (
 
 // Diagnosis is the answer of diagnose.
 type Diagnosis struct {
+	Cluster Cluster `json:"cluster,omitzero"`
 	// Findings has at most one finding for a subject, the worst first.
 	Findings []Finding `json:"findings"`
 	// Unjudged says what could not be judged, because data was absent or redacted.
 	Unjudged []string `json:"unjudged,omitempty"`
+	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
+	NotExamined []string `json:"notExamined,omitempty"`
 	// Warnings say what could not be read.
 	Warnings []string `json:"warnings,omitempty"`
 
-	pools, nodes int
+	// sound is what to say if everything was judged, and nothing found.
+	sound string
+}
+
+// Cluster says which cluster an answer is about, as far as that is known.
+type Cluster struct {
+	ID      string `json:"id,omitempty"`
+	Version string `json:"version,omitempty"`
+}
+
+func (c Cluster) describe() string {
+	switch {
+	case c.Version == "":
+		return "Cluster " + c.ID
+	case c.ID == "":
+		return "Cluster version " + c.Version
+	}
+	return "Cluster " + c.ID + ", version " + c.Version
 }
 
 // OfDiagnosis reports what was found in a snapshot.
 func OfDiagnosis(s *cluster.Snapshot, found diagnosis.Report, warnings []string) Diagnosis {
-	d := Diagnosis{Findings: []Finding{}, Unjudged: found.Unjudged, Warnings: warnings, pools: len(s.Pools), nodes: len(s.Nodes)}
+	d := Diagnosis{
+		Cluster: Cluster{ID: s.ID, Version: s.Version}, Findings: []Finding{}, Unjudged: found.Unjudged, NotExamined: found.NotExamined, Warnings: warnings,
+		sound: fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(s.Pools), "pool"), text.Count(len(s.Nodes), "node")),
+	}
 	for i := range found.Findings {
 		d.Findings = append(d.Findings, withRepair(&found.Findings[i]))
 	}
 	return d
 }
 
+// Incomplete reports whether something that could hide a fault was not read, or not judged.
+func (d Diagnosis) Incomplete() bool { return len(d.Unjudged)+len(d.Warnings) > 0 }
+
 // Text is the form for people. It leaves out the warnings, which go to standard error.
 func (d Diagnosis) Text(style terminal.Style) string {
-	nothing := fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(d.pools, "pool"), text.Count(d.nodes, "node"))
-	return describeFindings(style, d.Findings, d.Unjudged, nothing)
+	var entries []string
+	if d.Cluster != (Cluster{}) {
+		entries = append(entries, style.Faint(terminal.Printable(text.Sentences(d.Cluster.describe())))+"\n")
+	}
+	entries = append(entries, describeEntries(style, d.Findings, d.Unjudged)...)
+	entries = appendList(entries, style.Caution("Not examined:"), d.NotExamined)
+	switch {
+	case len(d.Findings) > 0:
+	case d.Incomplete():
+		entries = append(entries, "Nothing was found in what could be read and judged.\n")
+	default:
+		entries = append(entries, style.Good(terminal.Printable(d.sound))+"\n")
+	}
+	return strings.Join(entries, "\n")
 }

@@ -17,22 +17,21 @@ type group struct {
 // are one entry even where the details differ, unless there are few enough to show each.
 func groupFindings(findings []Finding) []*group {
 	const maxVariants = 3
-	coarse := func(f *Finding) string { return fmt.Sprint(f.Subject.Kind, f.Cause, f.Pool, f.Actions) }
 	variants := map[string]map[string]bool{}
 	for i := range findings {
-		key := coarse(&findings[i])
+		key := kindOf(&findings[i])
 		if variants[key] == nil {
 			variants[key] = map[string]bool{}
 		}
-		variants[key][findings[i].Summary+findings[i].Advice] = true
+		variants[key][detailsOf(&findings[i])] = true
 	}
 	var groups []*group
 	byKey := map[string]*group{}
 	for i := range findings {
 		f := &findings[i]
-		key := coarse(f)
+		key := kindOf(f)
 		if len(variants[key]) <= maxVariants || f.Subject.Kind != v1alpha1.SubjectNode {
-			key += f.Summary + f.Advice
+			key += detailsOf(f)
 		} else if byKey[key] == nil {
 			f = new(*f)
 			f.Summary = fmt.Sprintf("The details differ, and -o yaml has them all. On %s: %s", f.Subject.Name, f.Summary)
@@ -45,6 +44,18 @@ func groupFindings(findings []Finding) []*group {
 	}
 	return groups
 }
+
+// kindOf includes the worst blocker, since the advice for one kind can do harm to another.
+func kindOf(f *Finding) string {
+	key := fmt.Sprint(f.Subject.Kind, f.Cause, f.Pool, f.Actions)
+	if len(f.Blockers) > 0 {
+		key += string(f.Blockers[0].Kind)
+	}
+	return key
+}
+
+// detailsOf leaves out the evidence, which names its node. A group shows that of its first.
+func detailsOf(f *Finding) string { return fmt.Sprint(f.Summary, f.Advice, f.Blockers) }
 
 func (g *group) heading() string {
 	switch {

@@ -5,19 +5,14 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/text/terminal"
 )
 
 // describeFindings is the text for people. nothing is what to say if there are no findings.
 func describeFindings(style terminal.Style, findings []Finding, unjudged []string, nothing string) string {
-	var entries []string
-	for _, g := range groupFindings(findings) {
-		entries = append(entries, describeGroup(style, g))
-	}
-	if len(unjudged) > 0 {
-		entries = append(entries, style.Caution("Could not be judged:")+"\n  "+terminal.Printable(strings.Join(unjudged, "\n  "))+"\n")
-	}
+	entries := describeEntries(style, findings, unjudged)
 	switch {
 	case len(findings) > 0:
 	case len(unjudged) > 0:
@@ -28,6 +23,22 @@ func describeFindings(style terminal.Style, findings []Finding, unjudged []strin
 	return strings.Join(entries, "\n")
 }
 
+func describeEntries(style terminal.Style, findings []Finding, unjudged []string) []string {
+	var entries []string
+	for _, g := range groupFindings(findings) {
+		entries = append(entries, describeGroup(style, g))
+	}
+	return appendList(entries, style.Caution("Could not be judged:"), unjudged)
+}
+
+// appendList adds an entry with one line for each item, if there are any.
+func appendList(entries []string, heading string, items []string) []string {
+	if len(items) == 0 {
+		return entries
+	}
+	return append(entries, heading+"\n  "+terminal.Printable(strings.Join(items, "\n  "))+"\n")
+}
+
 func describeGroup(style terminal.Style, g *group) string {
 	paint := style.Bad
 	if g.Cause == v1alpha1.CauseRecovering {
@@ -36,43 +47,41 @@ func describeGroup(style terminal.Style, g *group) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s\n", paint(string(g.Cause)), style.Bold(terminal.Printable(g.heading())))
 	Field(&out, "Why", g.Summary)
+	Evidence(&out, &g.Finding.Finding)
+	fieldLines(&out, "Blockers", pick.Names(g.Blockers, describeBlocker))
 	Field(&out, "Culprit", text.List(g.Culprits))
 	if g.Subject.Kind != v1alpha1.SubjectNode || len(g.nodes) > 1 {
 		Field(&out, "Nodes", text.List(g.nodes))
 	}
-	Field(&out, "Repair", strings.Trim(strings.ReplaceAll(fmt.Sprint(g.Actions), " ", ", then "), "[]"))
+	Field(&out, "Repair", strings.Join(pick.Names(g.Actions, func(a v1alpha1.Action) string { return string(a) }), ", then "))
 	Field(&out, "Advice", g.Advice)
 	commands := g.Commands
 	if len(commands) > 0 && g.Subject.Kind == v1alpha1.SubjectNode && len(g.nodes) > 1 {
 		commands = append([]string{"# for " + text.ShellQuote(g.Subject.Name) + "; do the others one at a time"}, commands...)
 	}
-	label := "By hand:"
-	for _, command := range commands {
-		fmt.Fprintf(&out, "  %-*s%s\n", labelWidth, label, terminal.Printable(command))
-		label = ""
-	}
+	fieldLines(&out, "By hand", commands)
 	return out.String()
 }
 
-const labelWidth = 10
-
-// Field writes a labelled paragraph, unless it is empty.
-func Field(out *strings.Builder, label, text string) {
-	const width = 100
-	if text == "" {
-		return
-	}
-	line := fmt.Sprintf("  %-*s", labelWidth, label+":")
-	for i, word := range strings.Fields(terminal.Printable(text)) {
-		switch {
-		case i == 0:
-			line += word
-		case len(line)+len(word) >= width:
-			out.WriteString(line + "\n")
-			line = strings.Repeat(" ", labelWidth+2) + word
-		default:
-			line += " " + word
+// Evidence writes the lines that the finding's own words do not quote. Each stays whole, so that it can be searched for.
+func Evidence(out *strings.Builder, f *v1alpha1.Finding) {
+	var lines []string
+	said := text.Sentences(f.Summary, f.Advice)
+	for _, e := range f.Evidence {
+		if line := text.Sentences(e.Text); !strings.Contains(said, strings.TrimRight(line, ".")) {
+			lines, said = append(lines, text.Sentences(e.Source)+":", "  "+line), said+"\n"+line
 		}
 	}
-	out.WriteString(line + "\n")
+	fieldLines(out, "Evidence", lines)
+}
+
+func describeBlocker(b v1alpha1.Blocker) string {
+	line := fmt.Sprintf("%s: pod %s", b.Kind, b.Pod)
+	if b.Budget != "" {
+		line += ", budget " + b.Budget
+	}
+	if b.Owner != "" {
+		line += ", managed by " + b.Owner
+	}
+	return text.Sentences(line)
 }
