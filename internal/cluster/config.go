@@ -18,6 +18,8 @@ type Config struct {
 	Created         time.Time
 	// Edited is no earlier than the last change of its spec. It is zero if there was none, or the object does not tell.
 	Edited time.Time
+	// Labelled is no earlier than when it got its labels. It is zero if the object does not tell.
+	Labelled time.Time
 
 	// Rendered is true for a config that the MCO merged from others, and Release is the release that did so, if known.
 	Rendered bool
@@ -80,11 +82,15 @@ type Entry struct {
 	Content Hash
 	// Owner stands for a file's user and group.
 	Owner Hash
+	// Options stands for the rest of what says how to get a file's contents: a checksum, HTTP headers and appended parts.
+	Options Hash
 	// Mode is a file's mode.
 	Mode    uint16
 	Kind    EntryKind
 	Enabled Switch
 	Masked  Switch
+	// Compressed and Overwrites are a file's compression and overwrite.
+	Compressed, Overwrites Switch
 	// Appends is true for a file that is appended to.
 	Appends bool
 }

@@ -22,6 +22,8 @@ type Pool struct {
 	ConfigSelector labels.Selector
 	Paused         bool
 	MaxUnavailable *intstr.IntOrString
+	// Reselected is no earlier than the last change of ConfigSelector. It is zero if the object does not tell.
+	Reselected time.Time
 	// PausedBy is the field manager that paused the pool, if the object tells.
 	PausedBy string
 	// SelectsNothing is true if the pool's config selector is empty or invalid, so that the MCO never renders it.

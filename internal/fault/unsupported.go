@@ -43,6 +43,8 @@ func describeChange(change mco.Change) string {
 	switch {
 	case change.Appends:
 		return "appends to " + key
+	case change.Key == mco.ForceFile:
+		return "writes the forcefile " + key
 	case change.Kind == cluster.KindCredential:
 		return "sets a password"
 	case change.Kind == cluster.KindKernelArgument:

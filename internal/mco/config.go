@@ -38,6 +38,7 @@ func readAllButIgnition(config *mcfgv1.MachineConfig) *cluster.Config {
 		Labels:            maps.Clone(config.Labels),
 		Created:           config.CreationTimestamp.UTC(),
 		Edited:            edited,
+		Labelled:          lastWrite(config, "labels"),
 		Rendered:          isRendered(config),
 		Release:           Sanitize(config.Annotations[ReleaseAnnotation], maxName),
 		Owner:             Sanitize(OwnerOf(config), maxName),

@@ -60,6 +60,14 @@ func entriesOf(section *ign3.Config, redacted bool) []cluster.Entry {
 func fileEntry(file ign3.File, redacted bool) cluster.Entry {
 	entry := cluster.Entry{
 		Kind: cluster.KindFile, Key: file.Path, Content: hashText(file.Contents.Source, redacted), Appends: len(file.Append) > 0,
+		Overwrites: switchOf(file.Overwrite),
+	}
+	if file.Contents.Compression != nil {
+		entry.Compressed = switchOf(new(ignition.Compressed(file)))
+	}
+	if contents := file.Contents; contents.Verification.Hash != nil || len(contents.HTTPHeaders)+len(file.Append) > 0 {
+		options := ign3.Resource{Verification: contents.Verification, HTTPHeaders: contents.HTTPHeaders}
+		entry.Options = hashValue(ign3.FileEmbedded1{Contents: options, Append: file.Append})
 	}
 	if redacted {
 		entry.Content = cluster.UnknownContent
@@ -131,6 +139,9 @@ func mergeEntries(entries []cluster.Entry) []cluster.Entry {
 func override(earlier, later cluster.Entry) cluster.Entry {
 	later.Content = cmp.Or(later.Content, earlier.Content)
 	later.Owner = cmp.Or(later.Owner, earlier.Owner)
+	later.Options = cmp.Or(later.Options, earlier.Options)
+	later.Compressed = cmp.Or(later.Compressed, earlier.Compressed)
+	later.Overwrites = cmp.Or(later.Overwrites, earlier.Overwrites)
 	later.Mode = cmp.Or(later.Mode, earlier.Mode)
 	later.Enabled = cmp.Or(later.Enabled, earlier.Enabled)
 	later.Masked = cmp.Or(later.Masked, earlier.Masked)

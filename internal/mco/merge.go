@@ -87,12 +87,18 @@ func hides(c *cluster.Config, entry cluster.Entry) bool {
 
 // SameEntry reports whether two entries for one key are not known to differ.
 func SameEntry(a, b cluster.Entry) bool {
-	const defaultMode = 0o644
-	a.Mode, b.Mode = cmp.Or(a.Mode, defaultMode), cmp.Or(b.Mode, defaultMode)
+	a, b = withDefaults(a), withDefaults(b)
 	if a.Content == cluster.UnknownContent || b.Content == cluster.UnknownContent {
-		a.Content = b.Content
+		a.Content, a.Compressed, a.Options = b.Content, b.Compressed, b.Options // a dump hides them together
 	}
 	return a == b
+}
+
+// withDefaults fills in what the MCO takes an unset field of a file to mean.
+func withDefaults(e cluster.Entry) cluster.Entry {
+	const defaultMode = 0o644
+	e.Mode, e.Compressed, e.Overwrites = cmp.Or(e.Mode, defaultMode), cmp.Or(e.Compressed, cluster.Off), cmp.Or(e.Overwrites, cluster.On)
+	return e
 }
 
 // At returns what a config declares at a path on the host: a file, a unit, a drop-in, or several of them.

@@ -34,6 +34,7 @@ func ReadPool(pool *mcfgv1.MachineConfigPool) *cluster.Pool {
 		Created:         pool.CreationTimestamp.UTC(),
 		Deleting:        pool.DeletionTimestamp != nil,
 		Paused:          pool.Spec.Paused,
+		Reselected:      lastWrite(pool, "machineConfigSelector"),
 		Target:          readRender(pool.Spec.Configuration),
 		Completed:       readRender(pool.Status.Configuration),
 		MachineCount:    int(pool.Status.MachineCount),

@@ -21,7 +21,7 @@ func Conflicts(c *cluster.Config, release Release) []string {
 		}
 		// Until Ignition began to refuse it, writing the same text twice did no harm.
 		twice := entry.Content > cluster.UnknownContent && entry.Masked != cluster.On &&
-			SameEntry(file, cluster.Entry{Kind: cluster.KindFile, Key: entry.Key, Content: entry.Content, Owner: file.Owner})
+			SameEntry(file, cluster.Entry{Kind: cluster.KindFile, Key: entry.Key, Content: entry.Content, Owner: file.Owner, Overwrites: file.Overwrites})
 		if !twice || !release.Lacks(RefusesPathConflicts) {
 			paths = append(paths, entry.Key)
 		}
@@ -55,10 +55,10 @@ func Unsupported(from, to *cluster.Config, release Release) []Change {
 			refused = append(refused, change)
 		}
 	}
-	// These are refused even where the old config has them too.
+	// These are refused even where the old config has them too. Before 4.12 the forcefile is written, and no node gets past it.
 	usersChange := slices.ContainsFunc(changes, func(c Change) bool { return c.Kind == cluster.KindUser || c.Kind == cluster.KindCredential })
 	for _, entry := range to.Entries {
-		badFile := entry.Kind == cluster.KindFile && (entry.Appends || entry.Key == ForceFile && !release.Lacks(RefusesForcefileInConfig))
+		badFile := entry.Kind == cluster.KindFile && (entry.Appends || entry.Key == ForceFile)
 		badUser := entry.Kind == cluster.KindUser && usersChange && (entry.Key != coreUser || entry.Content != cluster.NoContent)
 		if badFile || badUser {
 			refused = append(refused, Change{Entry: entry})
