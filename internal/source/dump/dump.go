@@ -19,7 +19,7 @@ import (
 const Stdin = "-"
 
 var (
-	// ErrNothing is the error for input with no node and no pool, which must never pass for a healthy cluster.
+	// ErrNothing is the error for input with no node, no pool and no operator, which must never pass for a healthy cluster.
 	ErrNothing = errors.New("the input has no Node and no MachineConfigPool")
 	// ErrLimit is the error for input that is beyond the Limits.
 	ErrLimit = errors.New("the input is too large")
@@ -47,7 +47,7 @@ type Reader struct {
 	Limits Limits
 	Stdin  io.Reader
 
-	objects  collector
+	holdings []*holding
 	files    atomic.Int64
 	work     chan func()
 	deferred []entry
@@ -62,7 +62,6 @@ func (r *Reader) Files() int64 { return r.files.Load() }
 
 // Read merges the paths into one snapshot. The warnings name the files that could not be read.
 func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Snapshot, warnings []string, err error) {
-	r.objects = newCollector()
 	err = r.inParallel(func() error {
 		for _, path := range paths {
 			if err := r.readPath(ctx, path); err != nil {
@@ -74,15 +73,27 @@ func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Sn
 	if err == nil {
 		err = r.inParallel(func() error { return r.readDeferred(ctx) })
 	}
-	slices.Sort(r.objects.warnings)
+	for _, h := range r.holdings {
+		if h.warning != "" {
+			warnings = append(warnings, h.warning)
+		}
+	}
+	slices.Sort(warnings)
 	if err != nil {
-		return nil, r.objects.warnings, err
+		return nil, warnings, err
 	}
-	snapshot = r.objects.snapshot()
-	if len(snapshot.Nodes) == 0 && len(snapshot.Pools) == 0 {
-		return nil, r.objects.warnings, ErrNothing
+	snapshot = merge(r.holdings).assemble().Snapshot
+	if len(snapshot.Nodes) == 0 && len(snapshot.Pools) == 0 && snapshot.Operator == nil {
+		return nil, warnings, ErrNothing
 	}
-	return snapshot, r.objects.warnings, nil
+	return snapshot, warnings, nil
+}
+
+// hold returns the record of a file, to be filled in.
+func (r *Reader) hold(e entry) *holding {
+	h := &holding{name: e.name, place: e.place}
+	r.holdings = append(r.holdings, h)
+	return h
 }
 
 // inParallel has every core parse what the walk reads. The channel bounds how many files are in memory.
@@ -104,9 +115,9 @@ func (r *Reader) inParallel(walk func() error) error {
 
 // readDeferred reads those of the old renders and the pods that the nodes turn out to need.
 func (r *Reader) readDeferred(ctx context.Context) error {
-	needs := r.objects.needs()
+	needs := needsOf(merge(r.holdings).assemble().Snapshot)
 	for _, e := range r.deferred {
-		if !needs(e.place) {
+		if !needs.file(e.place) {
 			continue
 		}
 		e.reopens = false
@@ -115,7 +126,7 @@ func (r *Reader) readDeferred(ctx context.Context) error {
 		}
 	}
 	for _, file := range r.buffered.files {
-		if needs(file.place) && ctx.Err() == nil {
+		if needs.file(file.place) && ctx.Err() == nil {
 			r.submit(file.name, file.place, r.buffered.contents(file))
 		}
 	}
@@ -139,13 +150,16 @@ func (r *Reader) parse(e entry, content io.Reader) error {
 	}
 	if e.nesting == 0 || !e.place.canWait() || !r.buffered.put(e, data, r.Limits.Buffered) {
 		r.submit(e.name, e.place, data)
+	} else {
+		r.hold(e)
 	}
 	return nil
 }
 
 func (r *Reader) submit(name string, at place, data []byte) {
+	h := r.hold(entry{name: name, place: at})
 	r.work <- func() {
-		r.objects.addFile(name, at, data)
+		h.parse(data)
 		r.files.Add(1)
 	}
 }

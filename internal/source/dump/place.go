@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 // place is what a file's path says about it.
 type place struct {
 	use use
-	// kind is that of the objects which are kept there, for those that name none.
-	kind string
+	// scope is that of the objects which are kept there. It gives a kind to those that name none.
+	scope
 	// render is the name of the rendered config in the file.
 	render string
 }
@@ -28,22 +29,6 @@ const (
 	clock
 )
 
-// kinds maps the directories and lists of must-gathers and Insights archives to what they hold.
-var kinds = map[string]string{
-	"node": kindNode, "nodes": kindNode, "machineconfigs": kindConfig, "machineconfigpools": kindPool,
-	"machines": kindMachine, "controlplanemachinesets": kindSet, "clusterversions": kindVersion, "version": kindVersion,
-	"infrastructures": kindInfrastructure, "infrastructure": kindInfrastructure, "pods": kindPod, "poddisruptionbudgets": kindBudget,
-}
-
-// groups are the API groups that have those resources, in a must-gather's spelling.
-var groups = map[string][]string{
-	"core":                              {"nodes", "pods"},
-	"machineconfiguration.openshift.io": {"machineconfigs", "machineconfigpools"},
-	"machine.openshift.io":              {"machines", "controlplanemachinesets"},
-	"config.openshift.io":               {"clusterversions", "infrastructures"},
-	"policy":                            {"poddisruptionbudgets"},
-}
-
 // otherDirectories hold no object of the cluster as it was. A config from a node's disk or an older
 // Insights archive would pass for one.
 var otherDirectories = []string{
@@ -58,12 +43,12 @@ func placeOf(name string) place {
 	extension := strings.ToLower(path.Ext(base))
 	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
 	parts[len(parts)-1] = strings.TrimSuffix(base, path.Ext(base))
-	resource, inTree := resourcePath(parts)
+	namespace, resource, inTree := resourcePath(parts)
 	switch {
 	case strings.HasPrefix(base, "._"), slices.ContainsFunc(parts[:len(parts)-1], isOther) && !inTree:
 		return place{}
-	case inTree && isManifest && len(resource) >= 2 && slices.Contains(groups[resource[0]], resource[1]):
-		return placeFor(resource[1], parts[len(parts)-1])
+	case inTree && isManifest:
+		return treePlace(namespace, resource)
 	case inTree:
 		return place{}
 	case base == "timestamp":
@@ -79,21 +64,35 @@ func placeOf(name string) place {
 func isOther(directory string) bool { return slices.Contains(otherDirectories, directory) }
 
 // resourcePath returns group, resource and name, as far as a path within a must-gather's tree has them.
-func resourcePath(parts []string) (resource []string, inTree bool) {
+func resourcePath(parts []string) (namespace string, resource []string, inTree bool) {
 	if i := slices.Index(parts, "cluster-scoped-resources"); i >= 0 {
-		return parts[i+1:], true
+		return "", parts[i+1:], true
 	}
 	if i := slices.Index(parts, "namespaces"); i >= 0 && i+2 < len(parts) {
-		return parts[i+2:], true
+		return parts[i+1], parts[i+2:], true
 	}
-	return nil, false
+	return "", nil, false
+}
+
+func treePlace(namespace string, resource []string) place {
+	if len(resource) == 3 && resource[0] == "pods" && resource[1] == resource[2] {
+		return place{use: read, scope: scope{kindPod, namespace}}
+	}
+	k := findKind(func(k kind) bool {
+		return len(resource) >= 2 && cmp.Or(k.group, "core") == resource[0] && k.resource == resource[1]
+	})
+	if k.name == "" {
+		return place{}
+	}
+	return placeFor(scope{k.name, namespace}, resource[len(resource)-1])
 }
 
 // loosePlace is for an Insights archive, whose files are all under config, and for a user's own directory.
 func loosePlace(parts []string) place {
-	name := parts[len(parts)-1]
-	if i := slices.Index(parts, "config"); i >= 0 && i+1 < len(parts) && kinds[parts[i+1]] != "" {
-		return placeFor(parts[i+1], name)
+	if i := slices.Index(parts, "config"); i >= 0 && i+1 < len(parts) {
+		if p := insightsPlace(parts[i+1:]); p.use == read {
+			return p
+		}
 	}
 	if slices.Contains(parts, "config") || slices.Contains(parts, "insights-operator") || slices.Contains(parts, "conditional") || slices.Contains(parts, "events") {
 		return place{use: sniff}
@@ -101,8 +100,21 @@ func loosePlace(parts []string) place {
 	return place{use: read}
 }
 
-func placeFor(resource, name string) place {
-	p := place{use: read, kind: kinds[resource]}
+// insightsPlace is for resource, namespace and name. An operator's own objects lie deeper, under clusteroperator.
+func insightsPlace(parts []string) place {
+	k := findKind(func(k kind) bool { return parts[0] == k.resource || parts[0] == k.insights })
+	s := scope{kind: k.name}
+	switch {
+	case k.name == "" || len(parts) > 3 || len(parts) == 3 && parts[0] == "clusteroperator":
+		return place{}
+	case len(parts) == 3:
+		s.namespace = parts[1]
+	}
+	return placeFor(s, parts[len(parts)-1])
+}
+
+func placeFor(s scope, name string) place {
+	p := place{use: read, scope: s}
 	if p.kind == kindConfig && strings.HasPrefix(name, "rendered-") {
 		p.render = name
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
+	machinev1 "github.com/openshift/api/machine/v1"
+	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -12,81 +14,95 @@ import (
 	"mcremediation.io/operator/internal/mco"
 )
 
-// values returns a table's objects by namespace and name.
-func (t table[T]) values() []*T {
-	var values []*T
-	for _, key := range slices.Sorted(maps.Keys(t)) {
-		values = append(values, t[key].value)
-	}
-	return values
+// assembly is a snapshot in the making, with the objects that it can place only once it has them all.
+type assembly struct {
+	*cluster.Snapshot
+
+	reported       []*cluster.Node
+	pods           []*cluster.Pod
+	machines       []*machinev1beta1.Machine
+	set            *machinev1.ControlPlaneMachineSet
+	infrastructure *configv1.Infrastructure
 }
 
-func (c *collector) snapshot() *cluster.Snapshot {
-	s := &cluster.Snapshot{
-		Now: c.now, Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
-		Budgets: c.budgets.values(),
+// put leaves a map nil until it has something.
+func put[T any](into *map[string]T, name string, value T) {
+	if *into == nil {
+		*into = map[string]T{}
 	}
-	for _, p := range c.pools.values() {
-		s.Pools[p.pool.Name] = p.pool
-		for _, n := range p.reported {
-			s.Nodes[n.Name] = n
-		}
-	}
-	for _, n := range c.nodes.values() {
-		s.Nodes[n.Name] = n
-	}
-	for _, config := range c.configs.values() {
-		s.Configs[config.Name] = config
-	}
-	for _, pod := range c.pods.values() {
-		if n := s.Nodes[pod.Node]; n != nil && mco.Draining(n) {
-			s.DrainingPods = append(s.DrainingPods, pod)
-		}
-	}
-	for _, version := range c.versions.values() {
-		s.Version = *version
-	}
-	var infra *configv1.Infrastructure
-	for _, infra = range c.infra.values() {
-		s.Topology = infra.Status.ControlPlaneTopology
-	}
-	for _, set := range c.sets.values() {
-		s.ControlPlane = controlplane.Read(set, c.machines.values(), infra)
-	}
-	if c.hollow || len(c.warnings) > 0 {
-		s.Unread = map[cluster.Part]cluster.Gap{cluster.PartConfigs: cluster.GapDamaged}
-	}
-	return s
+	(*into)[name] = value
 }
 
-// needs returns the test for whether a file that was put off has to be read. A cluster keeps every
-// config that it has ever rendered, and a diagnosis looks at few of them.
-func (c *collector) needs() func(place) bool {
-	s := c.snapshot()
-	members := mco.Assign(s)
-	named, history, draining := sets.New[string](), sets.New[string](), false
-	for _, pool := range s.Pools {
-		named.Insert(pool.Target.Name, pool.Completed.Name)
-		if len(members.Nodes(pool.Name)) == 0 && len(s.Nodes) > 0 {
-			history.Insert(pool.Name)
+func (o *origin) assemble() *assembly {
+	a := &assembly{Snapshot: &cluster.Snapshot{
+		Now: o.now, Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
+	}}
+	for _, k := range slices.SortedFunc(maps.Keys(o.records), compareKeys) {
+		if add := o.records[k].add; add != nil {
+			add(a)
 		}
 	}
-	for _, n := range s.Nodes {
-		named.Insert(n.CurrentConfig, n.DesiredConfig, mco.DrainedFor(n))
-		draining = draining || mco.Draining(n)
-		if !n.Failed() {
-			continue
-		}
-		reason := mco.ParseReason(n.Reason)
-		named.Insert(reason.Config)
-		if pool := members.PoolOf(n.Name); pool != nil && !reason.Kind.Validation() {
-			history.Insert(pool.Name)
+	for _, n := range a.reported {
+		if known := a.Nodes[n.Name]; known == nil || known.ReportedBy != "" {
+			a.Nodes[n.Name] = n
 		}
 	}
-	return func(at place) bool {
-		if at.render == "" {
-			return draining
+	a.placePods()
+	a.placeMachines()
+	a.noteGaps(o)
+	return a
+}
+
+func (a *assembly) placePods() {
+	draining := func(pod *cluster.Pod) bool { return a.Nodes[pod.Node] != nil && mco.Draining(a.Nodes[pod.Node]) }
+	namespaces := sets.New[string]()
+	for _, pod := range a.pods {
+		if draining(pod) {
+			a.DrainingPods = append(a.DrainingPods, pod)
+			namespaces.Insert(pod.Namespace)
 		}
-		return named.Has(at.render) || slices.ContainsFunc(history.UnsortedList(), func(pool string) bool { return mco.RenderedFor(pool, at.render) })
+		if mco.IsEtcdGuard(pod) {
+			a.EtcdGuards = append(a.EtcdGuards, pod)
+		}
+	}
+	for _, pod := range a.pods {
+		if namespaces.Has(pod.Namespace) && !draining(pod) && (!pod.Ready || pod.Terminating) {
+			a.Peers = append(a.Peers, pod)
+		}
+	}
+}
+
+func (a *assembly) placeMachines() {
+	for _, machine := range a.machines {
+		if deleted := mco.ReadDeletedMachine(machine); deleted != nil {
+			put(&a.DeletedMachines, deleted.Node, deleted)
+		}
+	}
+	if a.set != nil {
+		a.ControlPlane = controlplane.Read(a.set, a.machines, a.infrastructure)
+	}
+}
+
+// optionalParts are those that many dumps leave out, and whose absence would otherwise look like health.
+var optionalParts = []cluster.Part{
+	cluster.PartOperatorPods, cluster.PartGenerators, cluster.PartNodeReports, cluster.PartImageBuilds,
+	cluster.PartCertificateRequests, cluster.PartLogs, cluster.PartDrainingPods, cluster.PartBudgets,
+}
+
+func (a *assembly) noteGaps(o *origin) {
+	missing := sets.New(optionalParts...)
+	for s := range o.collected {
+		missing.Delete(s.parts()...)
+	}
+	if a.Operator == nil {
+		missing.Insert(cluster.PartOperator)
+	}
+	for part := range missing {
+		a.NoteGap(part, cluster.GapNotCollected)
+	}
+	for s := range o.damaged {
+		for _, part := range s.parts() {
+			a.NoteGap(part, cluster.GapDamaged)
+		}
 	}
 }

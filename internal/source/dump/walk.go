@@ -44,7 +44,7 @@ func (r *Reader) readPath(ctx context.Context, path string) error {
 		return r.readDirectory(ctx, path)
 	}
 	// A file that was asked for by name is read whatever it is called.
-	return r.readEntry(ctx, fileEntry(path, place{use: read, kind: placeOf(filepath.ToSlash(path)).kind}, info))
+	return r.readEntry(ctx, fileEntry(path, place{use: read, scope: placeOf(filepath.ToSlash(path)).scope}, info))
 }
 
 func fileEntry(path string, at place, info fs.FileInfo) entry {
@@ -58,7 +58,7 @@ func (r *Reader) readDirectory(ctx context.Context, root string) error {
 		case err != nil && name == ".":
 			return fmt.Errorf("%s: %w", root, err)
 		case err != nil:
-			r.objects.warn(path, err)
+			r.hold(entry{name: path, place: placeOf(name)}).fail(placeOf(name).scope, err)
 			return nil
 		case d.IsDir():
 			return ctx.Err()
@@ -70,7 +70,7 @@ func (r *Reader) readDirectory(ctx context.Context, root string) error {
 		// Stat follows a link to a file. One to a directory is left alone, since it could loop.
 		info, err := os.Stat(path)
 		if err != nil {
-			r.objects.warn(path, err)
+			r.hold(entry{name: path, place: placeOf(name)}).fail(placeOf(name).scope, err)
 		} else if info.Mode().IsRegular() {
 			e := fileEntry(path, at, info)
 			e.reopens = true
@@ -90,6 +90,7 @@ func (r *Reader) readEntry(ctx context.Context, e entry) error {
 		return ctx.Err()
 	case e.reopens && e.place.canWait():
 		r.deferred = append(r.deferred, e)
+		r.hold(e)
 		return ctx.Err()
 	}
 	content, err := e.open()
@@ -101,7 +102,7 @@ func (r *Reader) readEntry(ctx context.Context, e entry) error {
 		return errors.Join(err, ctx.Err())
 	}
 	if err != nil {
-		r.objects.warn(e.name, err)
+		r.hold(e).fail(e.place.scope, err)
 	}
 	return nil
 }

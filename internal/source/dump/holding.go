@@ -1,0 +1,98 @@
+package dump
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/source/manifest"
+)
+
+// holding is what one file turned out to hold.
+type holding struct {
+	name    string
+	place   place
+	records []record
+	// listed has the scopes of which it is a list, even an empty one.
+	listed []scope
+	// ran is when a must-gather says that it ran.
+	ran time.Time
+	// damaged has the scopes that may have lost objects, and warning says why.
+	damaged []scope
+	warning string
+}
+
+// fail notes that objects of the scope may have been lost. The first error is the one that is reported.
+func (h *holding) fail(lost scope, err error) {
+	const maxWarning = 1000
+	if h.warning == "" {
+		h.warning = mco.Sanitize(fmt.Sprintf("%s: %v", h.name, err), maxWarning)
+	}
+	if !slices.Contains(h.damaged, lost) {
+		h.damaged = append(h.damaged, lost)
+	}
+}
+
+func (h *holding) parse(data []byte) {
+	if h.place.use == clock {
+		h.parseClock(string(data))
+		return
+	}
+	err := manifest.Each(data, func(o manifest.Object) error {
+		h.add(o)
+		return nil
+	})
+	if len(bytes.TrimSpace(data)) == 0 && h.place.kind != kindPod && h.place.kind != kindBudget {
+		err = errors.New("it is empty")
+	}
+	if err != nil && h.place.use == read {
+		h.fail(h.place.scope, err)
+	}
+	if err == nil && len(h.records) == 0 {
+		h.noteEmptyList(data)
+	}
+}
+
+func (h *holding) add(o manifest.Object) {
+	if o.Kind = cmp.Or(o.Kind, h.place.kind); o.Kind == "" {
+		o.Kind = guessKind(o.JSON)
+	}
+	k := findKind(func(k kind) bool { return k.name == o.Kind && o.Is(k.group, k.name) })
+	if k.read == nil {
+		return
+	}
+	o.Kind = k.name // one string for all
+	r, err := k.read(o)
+	switch {
+	case err == nil:
+		h.records = append(h.records, r)
+	case h.place.use == read:
+		h.fail(scope{k.name, h.place.namespace}, err)
+	}
+}
+
+var listKind = regexp.MustCompile(`\bkind"?: *"?(\w+)List\b`)
+
+// noteEmptyList is for a typed list with no items, which shows that the cluster has no such object.
+func (h *holding) noteEmptyList(data []byte) {
+	if match := listKind.FindSubmatch(data[:min(len(data), sniffSize)]); match != nil {
+		h.listed = append(h.listed, scope{string(match[1]), h.place.namespace})
+	}
+}
+
+// parseClock reads the lines of a must-gather's timestamp file, which are Go's own format for a time.
+func (h *holding) parseClock(text string) {
+	for line := range strings.Lines(text) {
+		if fields := strings.Fields(line); len(fields) >= 3 {
+			if at, err := time.Parse("2006-01-02 15:04:05.999999999 -0700", strings.Join(fields[:3], " ")); err == nil {
+				h.ran = latest(h.ran, at)
+			}
+		}
+	}
+}
