@@ -21,7 +21,12 @@ type node struct{ *yaml.Node }
 
 // editFile changes one object, and keeps the file's format, line ends and other documents.
 func editFile(data []byte, object target, change func(node) error) ([]byte, error) {
-	text := manifest.Text(data)
+	text, err := manifest.Text(data)
+	if err != nil {
+		return nil, err
+	}
+	crlf := bytes.Contains(text, []byte("\r\n"))
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	var documents []*yaml.Node
 	found := false
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -43,7 +48,7 @@ func editFile(data []byte, object target, change func(node) error) ([]byte, erro
 		return nil, errors.New("its " + object.kind + " is not where it is expected")
 	}
 	edited, err := encode(documents, text)
-	if bytes.Contains(data, []byte("\r\n")) {
+	if crlf {
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
 	}
 	return edited, err

@@ -138,7 +138,7 @@ func streams() files {
 		"stream.json": joined("\n", same), "json-documents.yaml": joined("\n---\n", same), "array.json": slices.Concat([]byte("["), joined(",", same), []byte("]")),
 		"bom-crlf.yaml":   slices.Concat([]byte("\ufeff"), crlf),
 		"powershell.yaml": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(crlf)),
-		"utf16be.json":    must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().Bytes(recording)),
+		"utf16be.json":    must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes(recording)),
 		"fenced.json":     slices.Concat([]byte("```json\n"), recording, []byte("\n```\n")),
 		"twice.yaml":      slices.Concat(asYAML, []byte("---\n"), asYAML),
 		"list.yaml.gz":    gz(asYAML),

@@ -65,6 +65,9 @@ func (h *holding) add(o manifest.Object) {
 	}
 	k := findKind(func(k kind) bool { return k.name == o.Kind && o.Is(k.group, k.name) })
 	if k.read == nil {
+		if err := manifest.Misspelt(o); err != nil {
+			h.fail(h.place.scope, err)
+		}
 		return
 	}
 	o.Kind = k.name // one string for all

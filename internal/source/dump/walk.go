@@ -119,9 +119,7 @@ func (r *Reader) readContent(ctx context.Context, e entry, content io.Reader) er
 		}
 		return unpack(ctx, e, buffered)
 	}
-	text := manifest.Text(head)
-	looksRight := bytes.Contains(text, []byte("apiVersion")) && bytes.Contains(text, []byte("metadata"))
-	if e.place.use == sniff && !looksRight {
+	if e.place.use == sniff && !manifest.Resembles(head) {
 		return nil
 	}
 	return r.parse(e, buffered)

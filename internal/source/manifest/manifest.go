@@ -8,12 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/yaml"
 )
 
 // Object is one object, as JSON. Insights archives and the items of typed lists leave out APIVersion and Kind.
@@ -30,6 +27,7 @@ func (o Object) Is(group, kind string) bool {
 
 // Into decodes the object.
 func Into[T any](o Object) (*T, error) {
+	defer takeTurn(bytes.Count(o.JSON, []byte(",")))()
 	value := new(T)
 	err := json.Unmarshal(o.JSON, value)
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && typeErr.Field != "" {
@@ -51,106 +49,110 @@ func Objects(data []byte) ([]Object, error) {
 }
 
 // Each visits the objects in a file. It goes on after a damaged one, and returns the first error.
+// It stops at a limit, and the error is then an [ErrLimit].
 func Each(data []byte, visit func(Object) error) error {
-	text := withoutPasteMarks(Text(data))
-	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
-		// YAML's flow style starts in the same way.
-		if visited, err := eachJSON(start, visit); visited || err == nil || eachYAML(text, visit) != nil {
-			return err
-		}
-		return nil
-	}
-	return eachYAML(text, visit)
+	return new(Budget).Each(data, visit)
 }
 
-func eachJSON(text []byte, visit func(Object) error) (visited bool, first error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	for {
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		switch rest := text[decoder.InputOffset():]; {
-		case errors.Is(err, io.EOF):
-			return visited, first
-		case err != nil && visited && bytes.HasPrefix(bytes.TrimSpace(rest), []byte("---")):
-			return true, cmp.Or(first, eachYAML(rest, visit))
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return visited, errors.New("the JSON is cut short")
-		case err != nil:
-			return visited, errors.New("it is not valid JSON")
-		}
-		visited, first = true, cmp.Or(first, unpack(value, Object{}, 0, visit))
+// Each is [Each] for one of several files that share the limits.
+func (b *Budget) Each(data []byte, visit func(Object) error) error {
+	text, err := Text(data)
+	if err != nil {
+		return err
+	}
+	r := &reader{Budget: b, visit: visit}
+	if text = cleaned(text); startsLikeJSON(text) {
+		r.readJSON(text)
+	} else {
+		r.readYAML(piece{text: text})
+	}
+	return r.err
+}
+
+// reader reads one file.
+type reader struct {
+	*Budget
+	visit func(Object) error
+	// err is the limit that was passed, or else the first damage.
+	err error
+}
+
+func (r *reader) note(err error) {
+	if r.err == nil || errors.Is(err, ErrLimit) && !r.stopped() {
+		r.err = err
 	}
 }
 
-func eachYAML(text []byte, visit func(Object) error) (first error) {
-	for _, document := range documents(text) {
-		// A list is converted item by item, which bounds the memory and confines any damage.
-		list, items := listItems(document)
-		for _, item := range items {
-			converted, err := toJSON(withoutImages(item.text))
-			if err != nil {
-				first = cmp.Or(first, yamlError(err, item.line))
-				continue
-			}
-			first = cmp.Or(first, unpack(converted, list, 0, visit))
-		}
-	}
-	return first
+func (r *reader) stopped() bool { return errors.Is(r.err, ErrLimit) }
+
+// admit counts a document or an item, and reports whether to read it.
+func (r *reader) admit() bool {
+	r.note(r.spendObject())
+	return !r.stopped()
 }
 
-func toJSON(text []byte) ([]byte, error) {
-	converted, err := yaml.YAMLToJSON(text)
-	if err == nil {
-		return converted, nil
-	}
-	if converted, retried := yaml.YAMLToJSON(withoutElisions(text)); retried == nil {
-		return converted, nil
-	}
-	return nil, err
+// span is a json.RawMessage that does not copy, since a list may be most of the memory that there is.
+type span []byte
+
+func (s *span) UnmarshalJSON(value []byte) error {
+	*s = value
+	return nil
 }
 
-var errorLine = regexp.MustCompile(`^yaml: line (\d+):`)
-
-func yamlError(err error, linesBefore int) error {
-	line := 1
-	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
-		_, _ = fmt.Sscan(match[1], &line) // digits always scan
-	}
-	return fmt.Errorf("it is not valid YAML near line %d", linesBefore+line)
+// header is what tells an object from a list.
+type header struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Items      []span `json:"items"`
 }
+
+var errNotObjects = errors.New("it holds something other than Kubernetes objects. Save them with oc get -o yaml")
 
 // unpack visits an object, or the objects in a list. They take their type from the list if they have none.
-func unpack(value []byte, list Object, depth int, visit func(Object) error) (first error) {
-	const maxDepth = 4
-	var header struct {
-		APIVersion string            `json:"apiVersion"`
-		Kind       string            `json:"kind"`
-		Items      []json.RawMessage `json:"items"`
+func (r *reader) unpack(value []byte, list Object, depth int) {
+	const maxLists = 4
+	size := measure(value)
+	if r.note(size.checkStructure()); r.stopped() || string(value) == "null" {
+		return
 	}
-	var err error
-	switch value = bytes.TrimSpace(value); {
-	case string(value) == "null":
-		return nil
-	case depth > maxDepth:
-		return errors.New("its lists are nested too deeply")
-	case value[0] == '[':
-		err = json.Unmarshal(value, &header.Items)
-		header.APIVersion, header.Kind = list.APIVersion, cmp.Or(list.Kind, "List")
-	default:
-		err = json.Unmarshal(value, &header)
+	if depth > maxLists {
+		r.note(errors.New("its lists are nested too deeply"))
+		return
 	}
+	h, err := headerOf(value, list)
 	if err != nil {
-		return errors.New("it holds something other than Kubernetes objects")
+		r.note(errNotObjects)
+		return
 	}
-	object := Object{APIVersion: header.APIVersion, Kind: header.Kind, JSON: value}
-	if header.Items == nil && !strings.HasSuffix(object.Kind, "List") {
-		if kind := strings.TrimSuffix(list.Kind, "List"); object.Kind == "" && kind != "" {
-			object.APIVersion, object.Kind = list.APIVersion, kind
+	object := Object{APIVersion: h.APIVersion, Kind: h.Kind, JSON: value}
+	if h.Items != nil || strings.HasSuffix(h.Kind, "List") {
+		r.unpackItems(h.Items, object, depth+1)
+		return
+	}
+	if kind := strings.TrimSuffix(list.Kind, "List"); object.Kind == "" && kind != "" {
+		object.APIVersion, object.Kind = list.APIVersion, kind
+	}
+	if r.note(size.checkObject()); !r.stopped() {
+		r.note(r.visit(object))
+	}
+}
+
+func (r *reader) unpackItems(items []span, list Object, depth int) {
+	for _, item := range items {
+		// A list of one has been counted as the document or the item that it is.
+		if len(items) > 1 && !r.admit() {
+			return
 		}
-		return visit(object)
+		r.unpack(item, list, depth)
 	}
-	for _, item := range header.Items {
-		first = cmp.Or(first, unpack(item, object, depth+1, visit))
+}
+
+func headerOf(value []byte, list Object) (h header, err error) {
+	if value[0] != '[' {
+		err = json.Unmarshal(value, &h)
+		return h, err
 	}
-	return first
+	err = json.Unmarshal(value, &h.Items)
+	h.APIVersion, h.Kind = list.APIVersion, cmp.Or(list.Kind, "List")
+	return h, err
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"iter"
 	"regexp"
 )
 
@@ -12,25 +13,59 @@ var (
 	elision = regexp.MustCompile(`(?i)^[\[(<]? ?(\.{3,}|…|snip) ?[\])>]?$`)
 )
 
-// withoutPasteMarks clears what comes along when objects are copied from a terminal or a ticket. It keeps the line numbers.
-// Only a line that starts in the first column is touched, so a file's contents never are.
-func withoutPasteMarks(text []byte) []byte {
-	var cleared []byte
-	at, copied := 0, 0
-	for line := range bytes.Lines(text) {
-		if content := bytes.TrimRight(line, " \n"); isPasteMark(content) {
-			cleared, copied = append(cleared, text[copied:at]...), at+len(content)
+// cleaned gives text Unix line ends, and clears what comes along when objects are copied from a terminal or a ticket.
+// It keeps the line numbers, and copies the text at most once.
+func cleaned(text []byte) []byte {
+	text = bytes.TrimRight(text, "\x1a") // which ends a file that DOS's copy has joined
+	var clean []byte
+	at := 0
+	for line, length := range anyLines(text) {
+		// Files that were joined with cat have a mark in the middle too.
+		kept := bytes.TrimPrefix(line, []byte(byteOrderMark))
+		if isPasteMark(kept) {
+			kept = nil
 		}
-		at += len(line)
+		end := text[at+len(line) : at+length]
+		if clean == nil && (len(kept) < len(line) || len(end) > 0 && end[0] == '\r') {
+			clean = append(make([]byte, 0, len(text)), text[:at]...)
+		}
+		if clean != nil {
+			clean = append(append(clean, kept...), "\n"[:min(len(end), 1)]...)
+		}
+		at += length
 	}
-	if copied == 0 {
+	if clean == nil {
 		return text
 	}
-	return append(cleared, text[copied:]...)
+	return clean
 }
 
+// anyLines yields each line without its end, and its length with it. A CRLF that was converted twice is one end.
+func anyLines(text []byte) iter.Seq2[[]byte, int] {
+	return func(yield func([]byte, int) bool) {
+		for rest := range bytes.Lines(text) {
+			content := bytes.TrimRight(rest, "\r\n")
+			for i := bytes.IndexByte(content, '\r'); i >= 0; i = bytes.IndexByte(content, '\r') {
+				if !yield(content[:i], i+1) {
+					return
+				}
+				content, rest = content[i+1:], rest[i+1:]
+			}
+			if !yield(content, len(rest)) {
+				return
+			}
+		}
+	}
+}
+
+// isPasteMark takes only a line that starts in the first column, so a file's contents are never touched.
 func isPasteMark(line []byte) bool {
-	return len(line) > 0 && line[0] != ' ' && line[0] != '-' && (bytes.HasPrefix(line, []byte("```")) || prompt.Match(line) || elision.Match(line))
+	const maxLength = 4096
+	if len(line) == 0 || len(line) > maxLength || line[0] == ' ' || line[0] == '-' {
+		return false
+	}
+	line = bytes.TrimRight(line, " ")
+	return bytes.HasPrefix(line, []byte("```")) || bytes.ContainsAny(line, "$#>%❯") && prompt.Match(line) || elision.Match(line)
 }
 
 // withoutElisions is for YAML that does not parse as it is. In any other, an indented "..." is part of a value.

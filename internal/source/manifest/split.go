@@ -2,7 +2,7 @@ package manifest
 
 import (
 	"bytes"
-	"regexp"
+	"iter"
 )
 
 // piece is a part of a YAML file, and the number of lines before it.
@@ -12,86 +12,83 @@ type piece struct {
 }
 
 // documents cuts YAML at its separators, and where files were joined without one.
-func documents(text []byte) []piece {
-	var pieces []piece
-	start, startLine, at, number := 0, 0, 0, 0
-	seen := map[string]bool{}
-	cut := func(next, nextLine int) {
-		pieces = append(pieces, piece{text[start:at], startLine})
-		start, startLine = next, nextLine
-		clear(seen)
-	}
-	for line := range bytes.Lines(text) {
-		switch {
-		case isSeparator(line):
-			cut(at+len("---"), number)
-		case bytes.HasPrefix(line, []byte("apiVersion:")), bytes.HasPrefix(line, []byte("kind:")):
-			key, _, _ := bytes.Cut(line, []byte(":"))
-			if seen[string(key)] {
-				cut(at, number)
+func documents(whole piece) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		start, startLine, at, number := 0, whole.line, 0, whole.line
+		var hasVersion, hasKind bool
+		for line := range bytes.Lines(whole.text) {
+			separator, version, kind := isSeparator(line), bytes.HasPrefix(line, []byte("apiVersion:")), bytes.HasPrefix(line, []byte("kind:"))
+			if separator || version && hasVersion || kind && hasKind {
+				if !yield(piece{whole.text[start:at], startLine}) {
+					return
+				}
+				start, startLine, hasVersion, hasKind = at, number, false, false
 			}
-			seen[string(key)] = true
+			if separator {
+				start += len("---")
+			}
+			hasVersion, hasKind = hasVersion || version, hasKind || kind
+			at, number = at+len(line), number+1
 		}
-		at, number = at+len(line), number+1
+		yield(piece{whole.text[start:], startLine})
 	}
-	cut(at, number)
-	return pieces
 }
 
 func isSeparator(line []byte) bool {
 	marked := bytes.HasPrefix(line, []byte("---")) || bytes.HasPrefix(line, []byte("..."))
-	return marked && (len(line) == 3 || line[3] == '\n' || line[3] == ' ')
+	return marked && (len(line) == 3 || line[3] == '\n' || line[3] == ' ' || line[3] == '\t')
 }
 
-var (
-	topLevelType = regexp.MustCompile(`^(apiVersion|kind): *["']?([\w./-]+)`)
-	// An item can refer to an anchor in another, so a list with anchors has to stay whole.
-	anchor = regexp.MustCompile(`^&[\w-]+\s`)
-)
+// blockList is a document whose items can be parsed one by one: a List in block style, or a bare sequence.
+type blockList struct {
+	before, items, after piece
+	// indent is the column of the items' dashes.
+	indent int
+}
 
-// listItems cuts a list in kubectl's layout into its items, each still a list of one. Anything else stays whole.
-func listItems(document piece) (list Object, items []piece) {
-	whole := []piece{document}
-	if !bytes.Contains(document.text, []byte("\nitems:\n- ")) || hasAnchor(document.text) {
-		return Object{}, whole
-	}
-	at, number, start, inItems := 0, document.line, -1, false
+func asBlockList(document piece) (list blockList, found bool) {
+	at, number, expected, bare := 0, document.line, true, true
 	for line := range bytes.Lines(document.text) {
-		if line[0] != ' ' && line[0] != '\n' && line[0] != '#' {
-			if start >= 0 {
-				items[len(items)-1].text, start = document.text[start:at], -1
-			}
-			if inItems && line[0] == '-' {
-				items, start = append(items, piece{text: document.text[at:], line: number}), at
-			} else {
-				inItems = string(line) == "items:\n"
-				noteType(&list, line)
-			}
+		switch indent, dash := dashOf(line); {
+		case isBlank(line):
+		case !found && expected && dash:
+			found = true
+			list = blockList{before: piece{document.text[:at], document.line}, items: piece{document.text[at:], number}, indent: indent}
+		case !found:
+			expected, bare = string(bytes.TrimRight(line, " \n")) == "items:", false
+		case indent < list.indent, indent == 0 && !dash:
+			list.items.text, list.after = document.text[len(list.before.text):at], piece{document.text[at:], number}
+			return list, !bare && indent == 0 && !dash
 		}
 		at, number = at+len(line), number+1
 	}
-	return list, items
+	return list, found
 }
 
-func noteType(list *Object, line []byte) {
-	switch match := topLevelType.FindSubmatch(line); {
-	case match == nil:
-	case string(match[1]) == "kind":
-		list.Kind = string(match[2])
-	default:
-		list.APIVersion = string(match[2])
-	}
-}
-
-func hasAnchor(text []byte) bool {
-	for _, lead := range []string{": &", "- &"} {
-		for _, rest, found := bytes.Cut(text, []byte(lead)); found; _, rest, found = bytes.Cut(rest, []byte(lead)) {
-			if anchor.Match(append([]byte("&"), rest[:min(len(rest), 64)]...)) {
-				return true
+// each yields the items, each still a list of one.
+func (l blockList) each(yield func(piece) bool) {
+	start, startLine, at, number := 0, l.items.line, 0, l.items.line
+	for line := range bytes.Lines(l.items.text) {
+		if indent, dash := dashOf(line); dash && indent == l.indent && at > 0 {
+			if !yield(piece{l.items.text[start:at], startLine}) {
+				return
 			}
+			start, startLine = at, number
 		}
+		at, number = at+len(line), number+1
 	}
-	return false
+	yield(piece{l.items.text[start:], startLine})
+}
+
+// dashOf returns a line's indentation, and whether an item of a sequence starts there.
+func dashOf(line []byte) (indent int, dash bool) {
+	rest := bytes.TrimLeft(line, " ")
+	return len(line) - len(rest), bytes.HasPrefix(rest, []byte("- ")) || string(rest) == "-\n"
+}
+
+func isBlank(line []byte) bool {
+	rest := bytes.TrimLeft(line, " \t")
+	return len(rest) == 0 || rest[0] == '\n' || rest[0] == '#'
 }
 
 // withoutImages drops a Node's list of images, which is most of its size and of the time to parse it.

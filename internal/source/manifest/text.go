@@ -2,52 +2,48 @@ package manifest
 
 import (
 	"bytes"
-	"regexp"
+	"errors"
+	"fmt"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-var codeFence = regexp.MustCompile("(?m)^```.*$")
+// ErrNotText is the error for a file that is neither UTF-8, nor UTF-16 with a byte-order mark.
+var ErrNotText = errors.New("it is not valid text")
 
-// Text returns a file as UTF-8 with Unix line ends and no byte-order mark, however it was saved.
-func Text(data []byte) []byte {
-	if from := encodingOf(data); from != nil {
-		if decoded, err := from.NewDecoder().Bytes(data); err == nil {
-			data = decoded
+const byteOrderMark = "\ufeff"
+
+// Text returns a file as UTF-8 without its byte-order mark, and otherwise as it is. The result may share data's memory.
+func Text(data []byte) ([]byte, error) {
+	text := bytes.TrimPrefix(data, []byte(byteOrderMark))
+	if !utf8.Valid(data) { // which spares a large file its copy
+		var err error
+		text, err = decode(data)
+		// The decoder puts U+FFFD for broken UTF-16, and stops at broken UTF-8.
+		if before, _, replaced := bytes.Cut(text, []byte("\ufffd")); err != nil || replaced {
+			return nil, fmt.Errorf("%w: line %d has bytes that are not UTF-8. Save the file as UTF-8", ErrNotText, lineAfter(before))
 		}
 	}
-	// Files that were joined with cat have a mark in the middle too.
-	for _, swap := range [][2]string{{"\ufeff", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}} {
-		if bytes.Contains(data, []byte(swap[0])) {
-			data = bytes.ReplaceAll(data, []byte(swap[0]), []byte(swap[1]))
-		}
+	if before, _, found := bytes.Cut(text, []byte{0}); found {
+		return nil, fmt.Errorf("%w: line %d has a zero byte, as binary files, UTF-32 and UTF-16 without a byte-order mark do. Save the file as UTF-8",
+			ErrNotText, lineAfter(before))
 	}
-	if bytes.HasPrefix(data, []byte("```")) { // copied from a ticket
-		data = codeFence.ReplaceAll(data, nil)
-	}
-	return bytes.TrimRight(data, "\x1a")
+	return text, nil
 }
 
-// encodingOf is nil for UTF-8. A manifest starts with ASCII, so its zero bytes give the wide encodings away.
-func encodingOf(data []byte) encoding.Encoding {
-	starts := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	switch {
-	case len(data) < 4:
-		return nil
-	case starts("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case starts("\xff\xfe"), data[0] != 0 && data[1] == 0 && data[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case starts("\xfe\xff"), data[0] == 0 && data[1] != 0 && data[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(data) && !starts("\xef\xbb\xbf"):
-		return charmap.Windows1252
-	}
-	return nil
+// decode returns the text up to any error.
+func decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	return text, err
+}
+
+func lineAfter(text []byte) int { return bytes.Count(text, []byte("\n")) + 1 }
+
+// Resembles reports whether the first bytes of a file look like those of a manifest.
+func Resembles(head []byte) bool {
+	text, _ := decode(head) // a head may end within a character, and Each names what is not text
+	return bytes.Contains(text, []byte("apiVersion")) && bytes.Contains(text, []byte("metadata"))
 }
