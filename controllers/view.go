@@ -1,8 +1,10 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,16 +44,19 @@ func (r *Reconciler) freshView(ctx context.Context, cached *view) (*view, error)
 
 // newView reads the policies last, so that a pause is seen as late as it can be.
 func (r *Reconciler) newView(ctx context.Context, snapshot *cluster.Snapshot, reader client.Reader, fresh bool) (*view, error) {
-	snapshot.AwaitingRender, snapshot.Remembered = r.awaitingRender, r.unfinished
+	repairs, err := r.store.list(ctx, reader, fresh)
+	if err != nil {
+		return nil, err
+	}
+	snapshot.AwaitingRender, snapshot.Remembered = repair.BlockedRenders(snapshot, repairs), r.unfinished
+	maps.Copy(snapshot.AwaitingRender, r.awaitingRender)
 	r.unfinished = unfinishedConfigs(snapshot)
 	world, err := r.engine.NewWorld(ctx, snapshot, reader)
 	if err != nil {
 		return nil, err
 	}
 	r.noteAwaitingRender(world)
-	if world.Repairs, err = r.store.list(ctx, reader, fresh); err != nil {
-		return nil, err
-	}
+	world.Repairs = repairs
 	var list v1alpha1.MCRemediationList
 	if err := reader.List(ctx, &list); err != nil {
 		return nil, fmt.Errorf("listing policies: %w", err)
@@ -70,20 +75,12 @@ func (r *Reconciler) newView(ctx context.Context, snapshot *cluster.Snapshot, re
 	return v, nil
 }
 
-// noteAwaitingRender dates the pools that are Recovering, so that the diagnosis can tell when one has stalled.
+// noteAwaitingRender dates the pools that have changes to render, so that the diagnosis can tell when one is blocked.
 func (r *Reconciler) noteAwaitingRender(w *repair.World) {
-	awaiting := map[string]time.Time{}
-	for i := range w.Findings {
-		f := &w.Findings[i]
-		switch since, known := r.awaitingRender[f.Pool]; {
-		case f.Subject.Kind != v1alpha1.SubjectPool:
-		case known && (f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled):
-			awaiting[f.Pool] = since
-		case f.Cause == v1alpha1.CauseRecovering:
-			awaiting[f.Pool] = w.Now
-		}
+	r.awaitingRender = map[string]time.Time{}
+	for _, pool := range w.Unrendered {
+		r.awaitingRender[pool] = cmp.Or(w.AwaitingRender[pool], w.Now)
 	}
-	r.awaitingRender = awaiting
 }
 
 // unfinishedConfigs returns the configs that nodes are on their way to, or are marked with. Undoing an update needs its config.

@@ -202,6 +202,9 @@ const (
 	ConditionAgentReady = "AgentReady"
 	// ConditionControlPlaneWatched is true when the cluster has the Machine API and the operator may read it.
 	ConditionControlPlaneWatched = "ControlPlaneWatched"
+	// ConditionCausesWatched is true when the cluster has, and the operator may read, every API that some cause depends on.
+	// The Machine API has a condition of its own.
+	ConditionCausesWatched = "CausesWatched"
 	// ConditionFIPSProtected is there with preventFIPSLoss. It is true when no FIPS config remains to be created.
 	ConditionFIPSProtected = "FIPSProtected"
 )

@@ -47,6 +47,46 @@ spec:
       labels:
         namespace: mcremediation
         severity: warning
+    - alert: MCRemediationImagesFailed
+      annotations:
+        description: 'The OS image of pool {{ .Labels.pool }} cannot be built, or
+          its pinned images cannot be pulled. The cause is {{ .Labels.cause }}. Run:
+          oc mcr diagnose pool/{{ .Labels.pool }}'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationimagesfailed
+        summary: 'Pool {{ .Labels.pool }} cannot get its images: {{ .Labels.cause
+          }}.'
+      expr: |-
+        max by (pool, cause) (mcremediation_findings{cause=~"ImageBuildFailed|PinnedImagesFailed"} or (max_over_time(mcremediation_findings{cause=~"ImageBuildFailed|PinnedImagesFailed"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        unless
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        unless (
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        or
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        )
+      for: 15m
+      labels:
+        namespace: mcremediation
+        severity: warning
+    - alert: MCRemediationMCODegraded
+      annotations:
+        description: 'The cause is {{ .Labels.cause }}: no pool or node explains it,
+          and an upgrade cannot finish. Run: oc mcr diagnose'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationmcodegraded
+        summary: The Machine Config Operator stays degraded or unavailable.
+      expr: |-
+        max by (pool, cause) (mcremediation_findings{cause="OperatorDegraded"} or (max_over_time(mcremediation_findings{cause="OperatorDegraded"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        unless
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",phase="AwaitingApproval"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        unless (
+        max by (pool, cause) (mcremediation_last_repair_failed{cause!="ControlPlaneDrift"} or (max_over_time(mcremediation_last_repair_failed{cause!="ControlPlaneDrift"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        or
+        max by (pool, cause) (mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"} or (max_over_time(mcremediation_open_repair_info{cause!="ControlPlaneDrift",reason=~"AttemptsExhausted|Reverted|LeftCordoned"}[6m]) unless on () mcremediation_last_diagnosis_time_seconds))
+        )
+      for: 15m
+      labels:
+        namespace: mcremediation
+        severity: warning
     - alert: MCRemediationApprovalWaiting
       annotations:
         description: 'To read the plan and approve it, run: oc mcr approve --pool

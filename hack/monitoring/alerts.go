@@ -47,6 +47,16 @@ func Alerts() []Alert {
 		Summary:     "Pool {{ .Labels.pool }} has no usable config: {{ .Labels.cause }}.",
 		Description: "Pool {{ .Labels.pool }} cannot render a config that its nodes can apply. The cause is {{ .Labels.cause }}. To see the culprit, run: oc mcr diagnose",
 	}, {
+		Name: string(fault.AlertImagesFailed), Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{`+raising(fault.AlertImagesFailed)+`}`) + butSpecific,
+		Summary:     "Pool {{ .Labels.pool }} cannot get its images: {{ .Labels.cause }}.",
+		Description: "The OS image of pool {{ .Labels.pool }} cannot be built, or its pinned images cannot be pulled. The cause is {{ .Labels.cause }}. Run: oc mcr diagnose pool/{{ .Labels.pool }}",
+	}, {
+		Name: string(fault.AlertOperatorDegraded), Severity: "warning", For: "15m",
+		Expr:        incidents(`mcremediation_findings{`+raising(fault.AlertOperatorDegraded)+`}`) + butSpecific,
+		Summary:     "The Machine Config Operator stays degraded or unavailable.",
+		Description: "The cause is {{ .Labels.cause }}: no pool or node explains it, and an upgrade cannot finish. Run: oc mcr diagnose",
+	}, {
 		Name: "MCRemediationApprovalWaiting", Severity: "warning", For: "10m",
 		Expr:        approval + butFailed,
 		Summary:     "A repair of {{ .Labels.cause }} in pool {{ .Labels.pool }} waits for approval.",

@@ -63,7 +63,7 @@ type Snapshot struct {
 	// ControlPlane is nil if the cluster has no ControlPlaneMachineSet, or if it was not read.
 	ControlPlane *ControlPlane
 
-	// AwaitingRender says since when the operator has seen each pool wait for the MCO to render mended configs.
+	// AwaitingRender says since when the operator has seen each pool wait for the MCO to render changed configs.
 	// No object records that.
 	AwaitingRender map[string]time.Time
 

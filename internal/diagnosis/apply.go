@@ -22,9 +22,12 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 	if !p.targetWouldFailToApply(n, r) {
 		return nil
 	}
+	if mco.PolicyIsWrong(n.Reason) {
+		return wrongPolicy(n)
+	}
 	f := found(v1alpha1.CauseApplyFailed, "The pool's new config cannot be applied: %s", mco.Excerpt(n.Reason)).advise(applyAdvice)
 	current := p.Configs[n.CurrentConfig]
-	if readable(current) && readable(p.TargetConfig) && len(mco.At(current, r.Path)) > 0 && len(mco.At(p.TargetConfig, r.Path)) == 0 {
+	if p.targetDrops(n, r.Path) {
 		return p.removalFailed(n, r.Path)
 	}
 	suspects := p.Suspects(func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 })
@@ -39,6 +42,12 @@ func (p *pool) applyFault(n *cluster.Node, r mco.Reason) *Finding {
 		return f.withhold(v1alpha1.WithheldUncertain, "the config has been edited since it first failed, and the node's reason may be from before that")
 	}
 	return p.quarantine(f)
+}
+
+// targetDrops reports whether the node's config has something at the path, and the target has nothing.
+func (p *pool) targetDrops(n *cluster.Node, path string) bool {
+	current := p.Configs[n.CurrentConfig]
+	return readable(current) && readable(p.TargetConfig) && len(mco.At(current, path)) > 0 && len(mco.At(p.TargetConfig, path)) == 0
 }
 
 // removalFailed blames what the pool has lost. Whatever it has gained meanwhile is innocent.
@@ -147,9 +156,13 @@ func (p *pool) updateBegun(n *cluster.Node) bool {
 	return n.Cordoned || mco.DrainedFor(n) != "" || p.singleNode
 }
 
+// stoppedInTarget reports whether the half-written update is the one to the pool's target, and is still stopped.
+func (p *pool) stoppedInTarget(n *cluster.Node, r mco.Reason) bool {
+	return n.DesiredConfig == p.Target.Name && failedOn(n) == p.Target.Name && !n.Rebooting && !n.DrainOutstanding() && p.halfWritten(n, r)
+}
+
 func (p *pool) halfWrittenFault(n *cluster.Node, r mco.Reason) *Finding {
-	if drainedFor := mco.DrainedFor(n); n.DesiredConfig != p.Target.Name || drainedFor != "" && drainedFor != p.Target.Name ||
-		n.Rebooting || n.DrainOutstanding() || !p.halfWritten(n, r) {
+	if !p.stoppedInTarget(n, r) {
 		return nil
 	}
 	// The path shows that the update stopped, not where: any of its changes may be the one that failed.

@@ -33,13 +33,21 @@ func Diagnose(s *cluster.Snapshot) Report {
 			findings = append(findings, f.citeReason(n).about(v1alpha1.SubjectNode, n.Name, ""))
 		}
 	}
+	if f := operatorFinding(v, findings); f != nil {
+		findings = append(findings, f.about(v1alpha1.SubjectClusterOperator, s.Operator.Name, ""))
+	}
+	notExamined := noteOmissions(v)
 	slices.SortFunc(findings, func(a, b Finding) int { return fault.WorstFirst(a.Finding, b.Finding) })
-	return Report{Findings: findings, Unjudged: sets.List(v.unjudged), Marks: marks, Members: v.members}
+	return Report{
+		Findings: findings, Unjudged: sets.List(v.unjudged), NotExamined: notExamined, Unrendered: sets.List(v.awaiting), Marks: marks, Members: v.members,
+	}
 }
 
 // findings returns the finding on the pool, if there is one, and those on its nodes.
 func (p *pool) findings() []Finding {
 	p.noteWhatIsMissing()
+	noteMissingNodes(p)
+	p.holdup = holdupOf(p)
 	inTarget := p.targetFault()
 	var findings []Finding
 	for _, n := range p.Members {
@@ -51,14 +59,21 @@ func (p *pool) findings() []Finding {
 			findings = append(findings, f.citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
 		}
 	}
-	f := first(inTarget, p.renderFault())
-	if f == nil {
-		f = p.poolTrouble(len(findings) > 0)
-	}
-	if f != nil {
+	if f := p.ownFinding(inTarget, slices.ContainsFunc(findings, func(f Finding) bool { return !f.Quiet })); f != nil {
 		findings = append(findings, p.guard(f).about(v1alpha1.SubjectPool, p.Name, p.Name))
 	}
 	return findings
+}
+
+// ownFinding returns the finding on the pool itself. explained says that its nodes have findings.
+func (p *pool) ownFinding(inTarget *Finding, explained bool) *Finding {
+	if f := first(inTarget, p.renderFault()); f != nil {
+		return unlessFrozen(p, f)
+	}
+	if f := first(renderBlocked(p), imageBuildFailed(p), pinnedImagesFailed(p)); f != nil {
+		return f
+	}
+	return p.poolTrouble(explained)
 }
 
 // first returns the finding whose cause wins.

@@ -27,6 +27,8 @@ type Finding struct {
 	Escalation []v1alpha1.Step
 	// Reverted is true if the objects show that Steps were taken before, and that something undid them.
 	Reverted bool
+	// Quiet is true for a fault that holds up nothing of the MCO's, and that other alerts cover. It gets no repair and no page.
+	Quiet bool
 }
 
 // Report is the whole answer for one snapshot.
@@ -37,6 +39,8 @@ type Report struct {
 	Unjudged []string
 	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
 	NotExamined []string
+	// Unrendered names the pools whose MachineConfigs have changed since the MCO last rendered them.
+	Unrendered []string
 	// Marks has the list of abandoned configs that a node should carry, for each node that carries another.
 	Marks map[string][]string
 	// Members is the pool membership that the findings rest on.
@@ -57,6 +61,12 @@ func findingOf(f *fault.Fault) *Finding {
 
 func (f *Finding) advise(advice string, args ...any) *Finding {
 	f.Advice = text.Sentences(f.Advice, fmt.Sprintf(advice, args...))
+	return f
+}
+
+// explain adds a sentence to the summary.
+func (f *Finding) explain(sentence string, args ...any) *Finding {
+	f.Summary = text.Sentences(f.Summary, fmt.Sprintf(sentence, args...))
 	return f
 }
 

@@ -65,7 +65,7 @@ func (p *pool) fipsDroppedFromTarget() *Finding {
 	firstFIPS := slices.IndexFunc(p.Sources, fault.HasFIPS)
 	if firstFIPS >= 0 && p.Complete() &&
 		(len(p.RealtimeBeforeFIPS()) == 0 || !slices.Contains(p.Target.Sources, p.Sources[firstFIPS].Name) && !p.Release.DropsFIPSAfterRealtime()) {
-		return p.awaitingRender(mended)
+		return awaitingRender(p, mended)
 	}
 	f := findingOf(p.FIPSDropped())
 	if !p.Complete() {

@@ -61,9 +61,21 @@ func (p *pool) reportedMissing(n *cluster.Node, r mco.Reason) *Finding {
 		return recovering("The config that the node could not find exists again.")
 	case r.Config == p.Target.Name && p.Live && !p.renderDegraded():
 		return recovering("The pool's target has been deleted, and the MCO re-creates it.")
-	case r.Config != p.Target.Name && p.Complete() && (p.Release.Has(mco.ForgetsPendingConfig) || !n.Cordoned):
+	case r.Config != p.Target.Name && p.Complete() && (p.Release.Has(mco.ForgetsPendingConfig) || !n.Cordoned) && p.hasMovedPast(n):
 		return recovering("The node no longer needs the config that it could not find.")
+	case r.Config != p.Target.Name && p.Release.Has(mco.ForgetsPendingConfig):
+		return p.checkDaemon(byReason(r, n.Reason).advise("That is neither its current nor its desired config, and its daemon shows no sign of having read those."), n).
+			advise("If the daemon runs, compare the name in %s on the node with the annotations.", mco.CurrentConfigFile)
 	}
 	return byReason(r, n.Reason).
 		advise("Before 4.14 the daemon also needs the config that it last rebooted into. Re-create that from %s on the node.", mco.CurrentConfigFile)
+}
+
+// hasMovedPast reports whether a node has been given its desired config too recently to have reported on it, or has begun on it.
+func (p *pool) hasMovedPast(n *cluster.Node) bool {
+	given := n.Assigned
+	if given.IsZero() && p.TargetConfig != nil {
+		given = p.TargetConfig.Created
+	}
+	return p.within(given, reportLimit) || n.UpdatePending() && mco.DrainedFor(n) == n.DesiredConfig
 }

@@ -21,8 +21,8 @@ func (p *pool) unlessStalled(f *Finding, n *cluster.Node) *Finding {
 	if f.Cause != v1alpha1.CauseRecovering || !p.stalled(n) {
 		return f
 	}
-	return found(v1alpha1.CauseStalled, "The fault that the node reported is gone, but it has made no progress for over %s. It still says: %s",
-		progressLimitText, mco.Excerpt(n.Reason)).advise(daemonLogAdvice)
+	return p.checkDaemon(found(v1alpha1.CauseStalled, "The fault that the node reported is gone, but it has made no progress for over %s. It still says: %s",
+		progressLimitText, mco.Excerpt(n.Reason)), n)
 }
 
 const daemonLogAdvice = "Read the log of the node's machine-config-daemon pod. It can hold secrets, so take care in sharing it."

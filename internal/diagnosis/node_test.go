@@ -120,15 +120,11 @@ func TestStalled(t *testing.T) {
 	w.after(89 * time.Minute).expect()
 	w.after(2 * time.Minute).expect("worker-0 Stalled [] []")
 
-	w = newWorld(t, v420).with(func(w *world) { w.node.Ready, w.node.ReadySince = false, w.Now })
-	w.after(time.Hour).expect()
-	w.apply(motd()).expect("worker-0 Stalled [] []")
-
 	w = newWorld(t, v420).apply(motd()).with(func(w *world) { w.pool.Paused = true })
 	w.after(23 * time.Hour).expect()
 	w.after(2 * time.Hour).expect("worker Stalled [] []")
 
-	w = newWorld(t, v420).apply(motd()).with(func(w *world) { w.node.Cordoned = true })
+	w = newWorld(t, v420).apply(motd()).with(func(w *world) { w.node.Impaired = true })
 	w.Expect(w.after(2 * time.Hour).expect("worker Stalled [] []").Nodes).To(ConsistOf("worker-0"))
 
 	w = newWorld(t, v420).apply(autofs()).drain().fail(missingUnit).remove("99-autofs").pick().with(func(w *world) { w.node.Assigned = w.Now })
@@ -143,7 +139,7 @@ func TestWhatIsNotUnderstoodIsNeitherDroppedNorGuessed(t *testing.T) {
 	cordoned().fail("failed to run pivot: exit status 1").expect("worker-0 OSUpdateFailed [] []")
 	newWorld(t, v420).fail("").expect("worker-0 Unknown [] []")
 	newWorld(t, v420).apply(motd()).drain().fail("daemon could not write systemd unit: no space left on device").expect("worker-0 Unknown [] []")
-	newWorld(t, v420).with(func(w *world) { w.pool.Conditions["ImageBuildDegraded"] = cluster.Condition{True: true} }).expect("worker Unknown [] []")
+	newWorld(t, v420).with(func(w *world) { w.pool.Conditions["SomethingNewDegraded"] = cluster.Condition{True: true} }).expect("worker Unknown [] []")
 	newWorld(t, v420).fail(drifted).with(func(w *world) { clear(w.Pools) }).expect("worker-0 FileDrift [] []")
 	newWorld(t, v420).with(func(w *world) {
 		for _, name := range []string{"infra", "gpu"} {

@@ -21,6 +21,7 @@ var (
 		drainTimedOut,
 		bootstrapDiffers,
 		updatingPastItsError,
+		hostCannotApply,
 		validationFailed,
 		wantsAbandonedConfig,
 		osNotUpdated,
@@ -31,10 +32,12 @@ var (
 	}
 	// silentRules are for a node that reports no error.
 	silentRules = chain{
-		notReadyInUpdate,
+		downInUpdate,
 		drainHeldByBudget,
 		noProgress,
 		doneWithLeftovers,
+		leftCordoned,
+		downOutsideUpdate,
 	}
 )
 
@@ -64,7 +67,7 @@ func parkedByUs(in input) *Finding {
 
 func byReportedState(in input) *Finding {
 	if in.node.Failed() {
-		return errorRules.evaluate(in)
+		return unlessDown(in, errorRules.evaluate(in))
 	}
 	return silentRules.evaluate(in)
 }
@@ -77,8 +80,7 @@ func repairedSinceItsError(in input) *Finding {
 		return f
 	}
 	if n := in.node; !n.UpdatePending() && in.pool.older(n.Noted, reportLimit) {
-		return found(v1alpha1.CauseStalled, "The node was repaired over %s ago, and its daemon has not reported since.", reportLimitText).
-			advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
+		return in.pool.checkDaemon(found(v1alpha1.CauseStalled, "The node was repaired over %s ago, and its daemon has not reported since.", reportLimitText), in.node)
 	}
 	return recovering("The node has been repaired since its daemon last reported.")
 }
@@ -156,16 +158,6 @@ func errorNotUnderstood(in input) *Finding {
 	return byReason(mco.Reason{}, in.node.Reason).advise(daemonLogAdvice)
 }
 
-func notReadyInUpdate(in input) *Finding {
-	p, n := in.pool, in.node
-	holdsUpPool := p.Target.Name != p.Completed.Name && !p.Paused && n.CurrentConfig != ""
-	if n.Ready || !updating(n) && !holdsUpPool || !p.older(n.ReadySince, rebootLimit) {
-		return nil
-	}
-	return found(v1alpha1.CauseStalled, "The node has been NotReady for over %s, in the middle of its pool's update.", rebootLimitText).
-		advise("Look at its console, and at the journal of the kubelet and CRI-O.").began(n.ReadySince)
-}
-
 func drainHeldByBudget(in input) *Finding {
 	if !updating(in.node) {
 		return nil
@@ -177,8 +169,7 @@ func noProgress(in input) *Finding {
 	if !updating(in.node) || !in.pool.stalled(in.node) {
 		return nil
 	}
-	return found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", in.node.DesiredConfig, progressLimitText).
-		advise("Check that its machine-config-daemon pod runs.").advise(daemonLogAdvice)
+	return in.pool.checkDaemon(found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", in.node.DesiredConfig, progressLimitText), in.node)
 }
 
 func doneWithLeftovers(in input) *Finding { return in.pool.leftovers(in.node) }

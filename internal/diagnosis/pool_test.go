@@ -114,8 +114,7 @@ func TestNoSecondFIPSConfigWhileTheFirstAwaitsItsRender(t *testing.T) {
 	w := newWorld(t, v410, fips()).apply(sim.Realtime("50-rt", worker))
 	w.store(sim.FIPS("01-fips-worker", worker))
 	w.expect("worker Recovering [] []")
-	w.AwaitingRender = map[string]time.Time{worker: w.Now}
-	w.after(2 * time.Hour).expect("worker Stalled [] []")
+	w.after(time.Hour).expect("worker RenderBlocked [] []")
 }
 
 func TestMissingDataIsUnknownNotDifferent(t *testing.T) {

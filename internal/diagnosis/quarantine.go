@@ -31,7 +31,7 @@ func (p *pool) quarantine(f *Finding) *Finding {
 	case !p.Complete():
 		return f.withhold(v1alpha1.WithheldDataMissing, "some of the pool's MachineConfigs are missing")
 	case culprit == nil && slices.Contains(p.Absent, f.Culprits[0]) && !slices.Contains(p.Completed.Sources, f.Culprits[0]):
-		return p.awaitingRender(mended)
+		return awaitingRender(p, mended)
 	case culprit == nil:
 		return f.withhold(v1alpha1.WithheldNoCulprit, "%s has been deleted", f.Culprits[0])
 	case !slices.Contains(p.Sources, culprit):

@@ -25,6 +25,14 @@ const (
 	pauseLimit, pauseLimitText = 24 * time.Hour, "24 hours"
 	// reportLimit outlasts a try of the daemon's that was under way, and its pause before the next.
 	reportLimit, reportLimitText = 10 * time.Minute, "10 minutes"
+	// holdupLimit is how long a cordon may keep a pool's update from going on.
+	holdupLimit = rebootLimit
+	// operatorLimit outlasts the errors that the MCO's operator passes through in an upgrade.
+	operatorLimit = 20 * time.Minute
+	// renderLimit outlasts a move of the controller to another node, and frozenLimit a generator's passing failure.
+	renderLimit, frozenLimit = 10 * time.Minute, 3 * time.Minute
+	// pinLimit outlasts a few tries at pulling a pinned image.
+	pinLimit = 10 * time.Minute
 	// renderDelay outlasts the five seconds that the MCO waits before it renders.
 	renderDelay = 30 * time.Second
 	// conditionLag is how long a pool's Degraded condition may outlive what it sums up.
@@ -34,6 +42,11 @@ const (
 // older is false for an unknown time.
 func (v *view) older(at time.Time, limit time.Duration) bool {
 	return !at.IsZero() && v.Now.Sub(at) > limit
+}
+
+// within is false for an unknown time too.
+func (v *view) within(at time.Time, limit time.Duration) bool {
+	return !at.IsZero() && !v.older(at, limit)
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
@@ -73,7 +86,7 @@ func updating(n *cluster.Node) bool { return n.UpdatePending() || n.State == clu
 
 // poolTrouble finds what is wrong with a pool whose config is sound. explained says that its nodes have findings.
 func (p *pool) poolTrouble(explained bool) *Finding {
-	behind := pick.Where(p.Members, func(n *cluster.Node) bool { return n.CurrentConfig != "" && n.DesiredConfig != p.Target.Name })
+	behind := pick.Where(p.Members, p.behind)
 	if updated := p.Conditions[mco.ConditionUpdated]; p.Paused && !updated.True && p.older(updated.Since, pauseLimit) &&
 		(len(behind) > 0 || len(p.Members) == 0 && p.Target.Name != p.Completed.Name) {
 		f := found(v1alpha1.CauseStalled, "The pool is paused, and has had an update pending for over %s.", pauseLimitText).
@@ -81,29 +94,10 @@ func (p *pool) poolTrouble(explained bool) *Finding {
 		f.Nodes = cluster.NodeNames(behind)
 		return f.began(updated.Since)
 	}
-	if f := p.otherDegradation(explained); f != nil || explained || p.Paused || len(behind) == 0 {
+	if f := p.otherDegradation(explained); f != nil || explained {
 		return f
 	}
-	return p.noCapacity()
-}
-
-// noCapacity is for a rollout that cannot go on because nodes outside it use up maxUnavailable.
-func (p *pool) noCapacity() *Finding {
-	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() })
-	last := p.rolloutBegan()
-	if last.IsZero() || len(out) < p.maxUnavailable() || slices.ContainsFunc(p.Members, updating) {
-		return nil
-	}
-	for _, n := range p.Members {
-		last = latest(last, n.Reported, n.ReadySince, n.CordonedSince)
-	}
-	if !p.older(last, progressLimit) {
-		return nil
-	}
-	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s: its maxUnavailable is used up by %s, cordoned or not ready.",
-		progressLimitText, text.List(cluster.NodeNames(out))).advise("Bring those nodes back into service, or raise the pool's maxUnavailable.")
-	f.Nodes = cluster.NodeNames(out)
-	return f.began(last)
+	return impairedNodes(p)
 }
 
 // otherDegradation makes sure that no degraded pool goes unreported.
@@ -113,8 +107,12 @@ func (p *pool) otherDegradation(explained bool) *Finding {
 		condition := p.Conditions[name]
 		changed = latest(changed, condition.Since)
 		known := slices.Contains([]string{mco.ConditionDegraded, mco.ConditionNodeDegraded, mco.ConditionRenderDegraded}, name)
+		if condition.True && (name == mco.ConditionImageBuildDegraded || name == mco.ConditionPinnedImagesDegraded) {
+			return nil // their own rules have found that it may be passing
+		}
 		if condition.True && !known && strings.HasSuffix(name, mco.ConditionDegraded) {
-			return found(v1alpha1.CauseUnknown, "The pool is %s: %s", mco.Sanitize(name, fault.MaxPath), mco.Excerpt(condition.Message)).began(condition.Since)
+			return found(v1alpha1.CauseUnknown, "The pool is %s: %s", mco.Sanitize(name, fault.MaxPath), mco.Excerpt(condition.Message)).
+				citeCondition(string(v1alpha1.SubjectPool), p.Name, mco.Sanitize(name, fault.MaxPath), condition).began(condition.Since)
 		}
 	}
 	degraded := p.Conditions[mco.ConditionDegraded]
@@ -132,5 +130,5 @@ func (p *pool) otherDegradation(explained bool) *Finding {
 		return nil
 	}
 	return found(v1alpha1.CauseUnknown, "%s", text.Sentences("The pool is Degraded, and none of its nodes says why.", mco.Excerpt(degraded.Message))).
-		advise("Read the log of the machine-config-controller.").began(degraded.Since)
+		citeCondition(string(v1alpha1.SubjectPool), p.Name, mco.ConditionDegraded, degraded).advise(controllerLogAdvice).began(degraded.Since)
 }

@@ -23,7 +23,7 @@ func (p *pool) targetFault() *Finding {
 	}
 	if f != nil && f.Cause != v1alpha1.CauseFIPSDropped && p.renderPending(f.Culprits) {
 		// Whatever is still to blame will be so for the next target too. Until then, an innocent config may be the only suspect.
-		return p.awaitingRender("The pool's MachineConfigs have changed since its target was rendered. The MCO has yet to render them.")
+		return awaitingRender(p, "The pool's MachineConfigs have changed since its target was rendered. The MCO has yet to render them.")
 	}
 	if f != nil && p.TargetConfig != nil && p.Target.Name != p.Completed.Name {
 		f.began(p.Conditions[mco.ConditionUpdated].Since)
@@ -93,7 +93,7 @@ func (p *pool) modesInTarget() *Finding {
 func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 	r := p.reason(n.Reason)
 	switch {
-	case n.ReportedBy != "" || p.Target.Name == "":
+	case n.ReportedBy != "" || p.Target.Name == "" || hostIsAtFault(p, n, r):
 		return nil
 	case r.Kind == mco.ReasonApply:
 		return p.applyFault(n, r)
@@ -164,7 +164,7 @@ func (p *pool) movedOn(n *cluster.Node) bool {
 
 // hitByTarget reports whether a node's failure is down to a faulty target, as opposed to its own host.
 func (p *pool) hitByTarget(n *cluster.Node) bool {
-	if !n.Failed() || p.outdatedError(n) {
+	if !n.Failed() || p.outdatedError(n) || hostIsAtFault(p, n, p.reason(n.Reason)) {
 		return false
 	}
 	switch r := p.reason(n.Reason); r.Kind {

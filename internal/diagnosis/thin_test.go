@@ -106,11 +106,11 @@ func TestMismatchThatNamesNoFileIsFromAnUnsupportedRelease(t *testing.T) {
 	newWorld(t, "").fail("unexpected on-disk state validating against CURRENT").expect("worker-0 FileDrift [] []")
 }
 
-func TestNodesAloneCanBeStalled(t *testing.T) {
+func TestNodesAloneCanBeDown(t *testing.T) {
 	w := newWorld(t, v420).apply(motd()).drain().with(nodesOnly)
 	w.node.State, w.node.Ready, w.node.ReadySince = cluster.StateWorking, false, w.Now
 	w.after(10 * time.Minute).expect()
-	w.after(time.Hour).expect("worker-0 Stalled [] []")
+	w.after(time.Hour).expect("worker-0 NodeDown [] []")
 }
 
 func TestLongRolloutThatChangesItsTargetIsNotStalled(t *testing.T) {

@@ -21,19 +21,23 @@ type view struct {
 	members    mco.Membership
 	pools      []*pool
 	reasons    map[string]mco.Reason
+	complaint  mco.Complaint
 	unjudged   sets.Set[string]
+	// awaiting names the pools that have changes to render.
+	awaiting sets.Set[string]
 }
 
 // pool is a pool in the view that it is diagnosed in.
 type pool struct {
 	*fault.Pool
 	*view
+	holdup holdup
 }
 
 func newView(s *cluster.Snapshot) *view {
 	v := &view{
 		Snapshot: s, singleNode: mco.SingleNode(s), members: mco.Assign(s),
-		reasons: map[string]mco.Reason{}, unjudged: sets.New[string](),
+		reasons: map[string]mco.Reason{}, complaint: mco.ParseComplaint(s.Operator), unjudged: sets.New[string](), awaiting: sets.New[string](),
 	}
 	for _, p := range fault.Pools(s, v.members) {
 		v.pools = append(v.pools, &pool{Pool: p, view: v})

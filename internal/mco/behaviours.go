@@ -29,6 +29,8 @@ const (
 	ForceRebases Behaviour = 14
 	// ForgetsPendingConfig means that the daemon does not need the config that it last rebooted into.
 	ForgetsPendingConfig Behaviour = 14
+	// WaitsForGenerators means that a failing KubeletConfig or ContainerRuntimeConfig can stop its pools' renders. Early patches lack it.
+	WaitsForGenerators Behaviour = 14
 	// Ships64kKernel means that kernelType can be 64k-pages.
 	Ships64kKernel Behaviour = 15
 	// MergesWorkerConfigsFirst means that a custom pool's own configs override the worker ones, whatever their names.

@@ -59,7 +59,7 @@ func (p *pass) openNew(open []int) {
 	}
 	for k := range p.Findings {
 		f := &p.Findings[k]
-		if _, covered := p.Coverage[f.Pool]; !covered || served[f.Subject] || p.Scope != nil && !p.Scope(f.Subject) {
+		if _, covered := p.Coverage[f.Pool]; !covered || f.Quiet || served[f.Subject] || p.Scope != nil && !p.Scope(f.Subject) {
 			continue
 		}
 		// The name follows from the history, so a stale cache or a lost reply cannot make a second repair.
@@ -103,6 +103,8 @@ func namePrefix(subject v1alpha1.Subject) string {
 		return "node-" + name + "-"
 	case v1alpha1.SubjectPool:
 		return "pool-" + name + "-"
+	case v1alpha1.SubjectClusterOperator:
+		return "operator-" + name + "-"
 	default:
 		return "control-plane-"
 	}

@@ -18,6 +18,8 @@ func (p *pass) review(ctx context.Context, i int) error {
 	f := p.judge.Finding(r.Status.Finding.Subject)
 	if f == nil {
 		p.finish(r, v1alpha1.PhaseResolved, v1alpha1.ReasonFindingGone, "The finding went away without the operator.")
+	} else if f.Quiet {
+		p.finish(r, v1alpha1.PhaseResolved, v1alpha1.ReasonFindingGone, "The subject holds up no update any more. "+f.Summary)
 	} else if _, covered := p.Coverage[f.Pool]; !covered {
 		p.finish(r, v1alpha1.PhaseResolved, v1alpha1.ReasonNoPolicy, "No policy looks after the subject any more. It was not repaired.")
 	} else if d := p.decide(r, f); !d.Go() || !p.fresh() {

@@ -206,7 +206,9 @@ func (p *pass) caseOf(r *v1alpha1.MCRepair, f *diagnosis.Finding, step v1alpha1.
 }
 
 // onTheMend reports whether a subject with this finding needs no further step.
-func onTheMend(f *diagnosis.Finding) bool { return f == nil || f.Cause == v1alpha1.CauseRecovering }
+func onTheMend(f *diagnosis.Finding) bool {
+	return f == nil || f.Cause == v1alpha1.CauseRecovering || beyondRepair(f)
+}
 
 // onlyLeftovers reports whether a node is Done, and only its host has yet to be cleared up.
 func onlyLeftovers(f *diagnosis.Finding) bool {

@@ -39,6 +39,9 @@ func stillStuck(f *diagnosis.Finding) verdict {
 
 func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	f := p.judge.Finding(r.Status.Finding.Subject)
+	if beyondRepair(f) {
+		f = nil
+	}
 	var v verdict
 	switch subject := r.Status.Finding.Subject; {
 	case subject.Kind == v1alpha1.SubjectPool:
@@ -67,6 +70,11 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 		return p.end(ctx, i, r, v.phase, v.reason, v.message)
 	}
 	return p.report(ctx, i, r, v.phase, v.reason, v.message)
+}
+
+// beyondRepair reports whether a finding shows only once the subject is rid of the faults that a repair is for.
+func beyondRepair(f *diagnosis.Finding) bool {
+	return f != nil && slices.Contains([]v1alpha1.Cause{v1alpha1.CauseLeftCordoned, v1alpha1.CauseImageBuildFailed, v1alpha1.CausePinnedImagesFailed}, f.Cause)
 }
 
 func lastStep(r *v1alpha1.MCRepair) *v1alpha1.StepStatus {

@@ -22,10 +22,11 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	findingsDesc = describe("findings", "Number of findings.", "pool", "cause")
+	findingsDesc = describe("findings", "Number of findings, except the quiet ones.", "pool", "cause")
+	quietDesc    = describe("quiet_findings", "Number of findings that hold up no update, and raise no alert.", "pool", "cause")
 	repairsDesc  = describe("repairs", "Number of MCRepairs, finished ones included.", "pool", "phase")
 	nodeDesc     = describe("node_finding_start_time_seconds", "When the finding on a node began, or that on its pool hit it.", "node", "pool", "cause", "subject_kind")
-	poolDesc     = describe("pool_finding_start_time_seconds", "When the finding on a pool, or on its ControlPlaneMachineSet, began.", "pool", "cause")
+	poolDesc     = describe("pool_finding_start_time_seconds", "When the finding on a pool, the ControlPlaneMachineSet or the ClusterOperator began.", "pool", "cause")
 	openDesc     = describe("open_repair_info", "1 for each MCRepair that is not finished.", "repair", "subject_kind", "subject", "pool", "cause", "phase", "reason")
 	failedDesc   = describe("last_repair_failed", "1 for each subject that is still stuck and whose last finished repair failed.", "subject_kind", "subject", "pool", "cause")
 	policyDesc   = describe("policy_condition", "1 if the condition of an MCRemediation is True, and 0 if not.", "policy", "condition")
@@ -74,7 +75,7 @@ func New() *Metrics {
 
 // Describe implements [prometheus.Collector].
 func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{findingsDesc, repairsDesc, nodeDesc, poolDesc, openDesc, failedDesc, policyDesc, lastDesc} {
+	for _, desc := range []*prometheus.Desc{findingsDesc, quietDesc, repairsDesc, nodeDesc, poolDesc, openDesc, failedDesc, policyDesc, lastDesc} {
 		out <- desc
 	}
 	m.actions.Describe(out)
@@ -149,11 +150,15 @@ func beginnings(now time.Time, findings []diagnosis.Finding, repairs []*v1alpha1
 
 func findingGauges(findings []diagnosis.Finding, began map[incident]time.Time) []prometheus.Metric {
 	var gauges []prometheus.Metric
-	counts := map[[2]string]int{}
+	counts, quiet := map[[2]string]int{}, map[[2]string]int{}
 	for i := range findings {
 		f := &findings[i]
 		cause, since := string(f.Cause), float64(began[incident{f.Subject, f.Cause}].Unix())
-		counts[[2]string{f.Pool, cause}]++
+		if f.Quiet {
+			quiet[[2]string{f.Pool, cause}]++
+		} else {
+			counts[[2]string{f.Pool, cause}]++
+		}
 		if f.Subject.Kind != v1alpha1.SubjectNode {
 			gauges = append(gauges, gauge(poolDesc, since, f.Pool, cause))
 		}
@@ -161,7 +166,7 @@ func findingGauges(findings []diagnosis.Finding, began map[incident]time.Time) [
 			gauges = append(gauges, gauge(nodeDesc, since, node, f.Pool, cause, string(f.Subject.Kind)))
 		}
 	}
-	return append(gauges, counted(findingsDesc, counts)...)
+	return slices.Concat(gauges, counted(findingsDesc, counts), counted(quietDesc, quiet))
 }
 
 func counted(desc *prometheus.Desc, counts map[[2]string]int) []prometheus.Metric {
@@ -201,7 +206,7 @@ func failureGauges(findings []diagnosis.Finding, repairs []*v1alpha1.MCRepair) [
 	for i := range findings {
 		f := &findings[i]
 		status := last[f.Subject]
-		if status == nil || status.Phase != v1alpha1.PhaseFailed || f.Cause == v1alpha1.CauseRecovering {
+		if status == nil || status.Phase != v1alpha1.PhaseFailed || f.Cause == v1alpha1.CauseRecovering || f.Quiet {
 			continue
 		}
 		if f.Since == nil || f.Since.Sub(status.FinishedAt.Time) < relevant {

@@ -50,6 +50,7 @@ func (j *Judge) Status(object *v1alpha1.MCRemediation, p *Policy, abilities Abil
 		unless(v1alpha1.ConditionPaused, metav1.ConditionTrue, v1alpha1.ConditionReasonPauseRequested, listed("Paused for: ", p.PauseRequests)),
 		unless(v1alpha1.ConditionAgentReady, metav1.ConditionFalse, v1alpha1.ConditionReasonNotAdmitted, abilities.AgentProblem),
 		unless(v1alpha1.ConditionControlPlaneWatched, metav1.ConditionFalse, v1alpha1.ConditionReasonAPIUnavailable, machineAPIProblem(j.Snapshot)),
+		unless(v1alpha1.ConditionCausesWatched, metav1.ConditionFalse, v1alpha1.ConditionReasonAPIUnavailable, unwatchedCauses(j.Snapshot)),
 	}
 	if p.PreventFIPSLoss {
 		conditions = append(conditions, protection(status.Pools, object.Status.Pools, abilities.Guards))
@@ -127,6 +128,20 @@ func machineAPIProblem(s *cluster.Snapshot) string {
 	default:
 		return "The cluster has no ControlPlaneMachineSet API, so there is no control-plane drift to look for."
 	}
+}
+
+// unwatchedCauses leaves out a read that has yet to end, which would only make the condition flap.
+func unwatchedCauses(s *cluster.Snapshot) string {
+	var sentences []string
+	for _, o := range diagnosis.Omissions(s) {
+		if o.Gap != cluster.GapPending && o.Part != cluster.PartMachineAPI {
+			sentences = append(sentences, o.Text)
+		}
+	}
+	if len(sentences) == 0 {
+		return ""
+	}
+	return "The operator does not look for these. " + text.Sentences(sentences...)
 }
 
 // protection also fills in each pool's FIPS config. One that has gone stays named, so that it is not made again.

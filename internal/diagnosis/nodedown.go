@@ -1,0 +1,138 @@
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
+)
+
+// down reports whether a node has been NotReady for longer than a reboot takes.
+func (v *view) down(n *cluster.Node) bool { return !n.Ready && v.older(n.ReadySince, rebootLimit) }
+
+func downInUpdate(in input) *Finding {
+	if !in.pool.down(in.node) || !updating(in.node) && !in.pool.hasWork() && !in.pool.upgradeWaitsForDaemons() {
+		return nil
+	}
+	return nodeDown(in)
+}
+
+// downOutsideUpdate passes over a node that somebody has cordoned, and so has taken out of service on purpose.
+func downOutsideUpdate(in input) *Finding {
+	unmanaged := in.pool.Name == "" && (in.pool.Live || in.node.CurrentConfig == "")
+	if !in.pool.down(in.node) || in.node.Cordoned || in.node.Deleting || unmanaged {
+		return nil
+	}
+	f := nodeDown(in).advise("It holds up no update yet, but would hold up the next.")
+	f.Quiet = true
+	return f
+}
+
+// unlessDown is for the finding on a node's error. The daemon of a node that is down gets nowhere, whatever it last said.
+func unlessDown(in input, f *Finding) *Finding {
+	switch {
+	case !in.pool.down(in.node):
+		return f
+	case f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled || f.Cause == v1alpha1.CauseUnknown:
+		return nodeDown(in)
+	}
+	return f.advise("The node has also been NotReady for over %s. Bring it back first.", rebootLimitText)
+}
+
+func nodeDown(in input) *Finding {
+	p, n := in.pool, in.node
+	f := found(v1alpha1.CauseNodeDown, "The node has been NotReady for over %s.", rebootLimitText).
+		cite("condition Ready of Node/"+n.Name, n.ReadyMessage).began(n.ReadySince)
+	if from, to := updateItWentDownIn(p, n); to != "" {
+		f.explain("It went down in its update to %s.", to)
+		adviseOnUpdate(f, p, p.Configs[from], p.Configs[to])
+	}
+	if machine := p.DeletedMachines[n.Name]; machine != nil {
+		return f.advise("%s", deletedMachineAdvice(machine))
+	}
+	adviseOnCertificates(f, p, n)
+	if len(n.Abandoned) > 0 {
+		f.advise("An update stopped midway on it, which can leave the kubelet disabled: check systemctl is-enabled kubelet.")
+	}
+	if n.Unreachable {
+		return f.advise("Its kubelet does not report. Look at its console, and at journalctl -b -u kubelet -u crio there.")
+	}
+	return f.advise("Its kubelet reports, and says that it is not ready. Read the journal of the kubelet and CRI-O with oc adm node-logs.")
+}
+
+// updateItWentDownIn names the configs between which the node was moving, or had just moved, when it went down.
+func updateItWentDownIn(p *pool, n *cluster.Node) (from, to string) {
+	from, to = n.CurrentConfig, n.DesiredConfig
+	begun := n.State == cluster.StateWorking || n.Failed() || n.Rebooting || mco.DrainedFor(n) == to
+	if from == to {
+		// Done says little: the kubelet can die of a change that needed no reboot, or soon after one.
+		from, begun = p.Completed.Name, to == p.Target.Name && !n.Reported.IsZero() && n.ReadySince.Sub(n.Reported) < reportLimit
+	}
+	if config := p.Configs[to]; !begun || from == "" || from == to || config != nil && n.ReadySince.Before(config.Created) {
+		return "", ""
+	}
+	return from, to
+}
+
+func adviseOnUpdate(f *Finding, p *pool, from, to *cluster.Config) {
+	if from == nil || to == nil {
+		return
+	}
+	if changes := describeUpdate(from, to); len(changes) > 0 {
+		f.advise("That update changed %s.", text.List(changes))
+	}
+	if added := p.Added(); len(added) > 0 && to == p.TargetConfig {
+		f.advise("It brought %s.", text.List(added))
+	}
+	if to != p.TargetConfig {
+		f.advise("The pool has since moved to %s, which the node cannot fetch while it is down.", p.Target.Name)
+	} else if len(p.Members) > 1 {
+		f.advise("Do not raise maxUnavailable or delete the node until you know why: the next node would get the same update.")
+	}
+}
+
+// describeUpdate names what differs between two renders, and quotes no value.
+func describeUpdate(from, to *cluster.Config) (changes []string) {
+	if from.Release != to.Release && from.Release != "" && to.Release != "" {
+		changes = append(changes, fmt.Sprintf("the release from %s to %s", from.Release, to.Release))
+	}
+	for _, part := range []struct {
+		name    string
+		differs bool
+	}{
+		{"the OS image", from.OSImageURL != to.OSImageURL},
+		{"the kernel type", !mco.SameOS(&cluster.Config{KernelType: from.KernelType}, &cluster.Config{KernelType: to.KernelType})},
+		{"the kernel arguments", !slices.Equal(from.KernelArguments, to.KernelArguments)},
+		{"the extensions", !slices.Equal(from.Extensions, to.Extensions)},
+	} {
+		if part.differs {
+			changes = append(changes, part.name)
+		}
+	}
+	for _, change := range mco.Changes(from, to) {
+		if change.Kind <= cluster.KindDropin {
+			changes = append(changes, mco.Sanitize(change.Key, fault.MaxPath))
+		}
+	}
+	return changes
+}
+
+// adviseOnCertificates looks for the requests of a kubelet whose certificate has expired, as it does while a cluster is switched off.
+func adviseOnCertificates(f *Finding, p *pool, n *cluster.Node) {
+	pending := pick.Where(p.CertificateRequests, func(r *cluster.CertificateRequest) bool { return r.Node == n.Name || r.Node == "" && !r.Serving })
+	switch {
+	case len(pending) > 0:
+		f.cite("CertificateSigningRequest/"+pending[0].Name, "The request is pending.").
+			advise("Certificate requests that may be its kubelet's are pending, and it cannot report until they are approved. " +
+				"List them with oc get csr, check that each is from one of your nodes, and run oc adm certificate approve on it. A second request follows the first.")
+	case p.Unread[cluster.PartCertificateRequests] != "":
+		f.advise("The certificate requests were not read: look for pending ones with oc get csr.")
+	default:
+		f.advise("No certificate request of its kubelet is pending.")
+	}
+}

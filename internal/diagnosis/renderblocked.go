@@ -1,0 +1,197 @@
+package diagnosis
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
+)
+
+// backlog is what the MCO has yet to render for a pool.
+type backlog struct {
+	*pool
+	// configs are the sources that the pool has gained, lost or had edited.
+	configs []string
+	// since is no earlier than the oldest of those changes that can be dated. Nothing dates a deletion but the operator's own watch.
+	since time.Time
+}
+
+func backlogOf(p *pool) backlog {
+	b := backlog{pool: p}
+	neverRendered := p.Target.Name == "" && p.Completed.Name == ""
+	if len(p.Target.Sources) == 0 && !neverRendered || len(p.Sources) == 0 || p.Unread[cluster.PartConfigs] != "" {
+		return b
+	}
+	unselected := sets.New(p.Target.Sources...)
+	var kept []*cluster.Config
+	for _, c := range p.Sources {
+		if !unselected.Has(c.Name) {
+			b.add(c.Name, latest(c.Created, c.Labelled, p.Created, p.Reselected))
+			continue
+		}
+		unselected.Delete(c.Name)
+		kept = append(kept, c)
+	}
+	for _, name := range sets.List(unselected) {
+		// A config that a dump lacks may have been left out, unless the MCO is known to be held up.
+		if p.Configs[name] != nil || p.Live || b.frozenBy() != nil {
+			b.add(name, time.Time{})
+		}
+	}
+	if len(unselected) == 0 {
+		b.addEdits(kept)
+	}
+	return b
+}
+
+func (b *backlog) add(name string, at time.Time) {
+	b.configs = append(b.configs, name)
+	// While a pool could not render, changes piled up. What mended it may be a deletion, which leaves no trace, unless it was FIPS coming back.
+	if b.renderDegraded() && (b.TargetConfig == nil || !b.TargetConfig.FIPS || b.Configs[name] == nil || !b.Configs[name].FIPS) {
+		return
+	}
+	if b.since.IsZero() || !at.IsZero() && at.Before(b.since) {
+		b.since = at
+	}
+}
+
+// addEdits adds the sources whose files or units the target does not have as they are now. Our merge only predicts
+// the MCO's, so it is believed only of a config that has been edited since the render, or where the MCO is known to be held up.
+func (b *backlog) addEdits(sources []*cluster.Config) {
+	if !readable(b.TargetConfig) {
+		return
+	}
+	frozen := b.frozenBy() != nil
+	suspects := pick.Where(sources, func(c *cluster.Config) bool {
+		return c.Edited.After(b.TargetConfig.Created) || frozen && !mco.FromRelease(c)
+	})
+	if len(suspects) == 0 {
+		return
+	}
+	next := mco.Merge(sources, b.Release)
+	unrendered := func(e cluster.Entry) bool {
+		merged, _ := next.Entry(e.Kind, e.Key)
+		rendered, has := b.TargetConfig.Entry(e.Kind, e.Key)
+		merged.Compressed, merged.Options = rendered.Compressed, rendered.Options // releases differ in how they merge these
+		return e.Kind <= cluster.KindDropin && e.Content == merged.Content && (!has || !mco.SameEntry(merged, rendered))
+	}
+	arguments, extensions := sets.New(b.TargetConfig.KernelArguments...), sets.New(b.TargetConfig.Extensions...)
+	for _, c := range suspects {
+		if slices.ContainsFunc(c.Entries, unrendered) || !arguments.HasAll(c.KernelArguments...) || !extensions.HasAll(c.Extensions...) {
+			b.add(c.Name, c.Edited)
+		}
+	}
+}
+
+// unfinished returns the generators that the pool's render waits for, those that have failed first.
+func (b *backlog) unfinished() []*cluster.Generator {
+	waitedFor := pick.Where(b.Generators, func(g *cluster.Generator) bool {
+		waits := g.Kind == mco.KindControllerConfig || !b.Release.Lacks(mco.WaitsForGenerators)
+		return waits && (g.Behind || g.Failure != "") && g.Pools.Matches(b.Labels)
+	})
+	return pick.Prefer(waitedFor, func(g *cluster.Generator) bool { return g.Failure != "" })
+}
+
+// frozenBy returns the generator whose lasting failure stops the pool's render, or nil. Only later patches of a
+// release wait for a KubeletConfig or ContainerRuntimeConfig, and a render since its last change shows that this one may not.
+func (b *backlog) frozenBy() *cluster.Generator {
+	for _, g := range b.unfinished() {
+		renderedSince := g.Kind != mco.KindControllerConfig && !g.Changed.IsZero() && b.TargetConfig != nil && b.TargetConfig.Created.After(g.Changed)
+		if g.Failure != "" && !renderedSince && !b.within(g.Changed, frozenLimit) {
+			return g
+		}
+	}
+	return nil
+}
+
+// blocked is nil while the MCO may still be about to render.
+func (b *backlog) blocked() *Finding {
+	since := b.since
+	if seen := b.AwaitingRender[b.Name]; since.IsZero() || !seen.IsZero() && seen.Before(since) {
+		since = seen
+	}
+	b.awaiting.Insert(b.Name)
+	frozen, controller := b.frozenBy() != nil, b.unwellController(renderLimit)
+	switch {
+	case b.older(since, renderLimit), frozen && !b.within(b.since, frozenLimit), since.IsZero() && controller != nil:
+		return b.finding(controller).began(since)
+	case since.IsZero():
+		b.cannotJudge("Whether pool %s still renders: its MachineConfigs have changed, and nothing records when. "+
+			"The MCO takes a minute at most, so look again.", b.Name)
+	}
+	return nil
+}
+
+func (b *backlog) finding(controller *cluster.UnwellPod) *Finding {
+	f := found(v1alpha1.CauseRenderBlocked, "The MCO does not render the pool's changed MachineConfigs.")
+	if len(b.configs) > 0 {
+		f = found(v1alpha1.CauseRenderBlocked, "The MCO does not render the pool's changes to %s.", text.List(b.configs))
+	}
+	generators := b.unfinished()
+	names := text.List(pick.Names(generators, generatorName))
+	switch {
+	case len(generators) > 0 && generators[0].Failure != "":
+		f.explain("It waits for %s to stop failing.", names).advise("%s", generatorAdvice(generators[0]))
+	case controller != nil:
+		f.explain("%s", describeUnwell(controller)).citePod(controller).advise("%s", podAdvice(controller))
+	case len(generators) > 0:
+		f.explain("It has yet to finish with %s.", names).advise(controllerLogAdvice)
+	default:
+		f.advise("Look for a KubeletConfig, ContainerRuntimeConfig or ControllerConfig whose last condition is a failure: " +
+			"oc get kubeletconfigs,containerruntimeconfigs,controllerconfigs -o yaml").advise(controllerLogAdvice)
+	}
+	for _, g := range generators {
+		f.cite("last condition of "+g.Kind+"/"+g.Name, g.Failure)
+	}
+	for _, line := range b.Logs.Controller {
+		if line.Kind == cluster.LogRenderWaits && len(f.Evidence) == 0 && !line.At.Before(b.since) {
+			f.citeLog(line)
+		}
+	}
+	return f.advise("Until then no change reaches the pool, and an upgrade would hang.")
+}
+
+const controllerLogAdvice = "Read the log of the machine-config-controller."
+
+func generatorName(g *cluster.Generator) string { return "the " + g.Kind + " " + g.Name }
+
+func generatorAdvice(g *cluster.Generator) string {
+	if g.Kind == mco.KindControllerConfig {
+		return "The MCO writes the ControllerConfig from the cluster's settings, such as the proxy, the pull secret and the infrastructure. Correct the one that its error names."
+	}
+	return "Correct or delete " + generatorName(g) + "."
+}
+
+// renderBlocked is for a pool that reports no render error.
+func renderBlocked(p *pool) *Finding {
+	b := backlogOf(p)
+	if len(b.configs) == 0 || p.Deleting || p.renderDegraded() {
+		return nil
+	}
+	return b.blocked()
+}
+
+// awaitingRender is for a pool whose sources have changed for the better. After an error the MCO retries about once a minute.
+func awaitingRender(p *pool, summary string) *Finding {
+	b := backlogOf(p)
+	if f := b.blocked(); f != nil {
+		return f
+	}
+	return found(v1alpha1.CauseRecovering, "%s", summary)
+}
+
+// unlessFrozen withholds a plan that needs a render, where there will be none.
+func unlessFrozen(p *pool, f *Finding) *Finding {
+	b := backlog{pool: p}
+	if g := b.frozenBy(); g != nil && len(f.Steps) > 0 {
+		f.cite("last condition of "+g.Kind+"/"+g.Name, g.Failure).
+			withhold(v1alpha1.WithheldUnsafe, "the MCO renders no change to the pool while %s fails", generatorName(g)).advise("%s", generatorAdvice(g))
+	}
+	return f
+}

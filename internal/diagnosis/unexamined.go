@@ -1,0 +1,91 @@
+package diagnosis
+
+import (
+	"fmt"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// switchedOff says what is not looked for when a part of the snapshot is missing.
+var switchedOff = []struct {
+	part  cluster.Part
+	cause v1alpha1.Cause
+	// detail is set if the cause is still found, and only this much is lost.
+	detail string
+}{
+	{part: cluster.PartOperator, cause: v1alpha1.CauseOperatorDegraded},
+	{part: cluster.PartImageBuilds, cause: v1alpha1.CauseImageBuildFailed},
+	{part: cluster.PartNodeReports, cause: v1alpha1.CausePinnedImagesFailed},
+	{part: cluster.PartMachineAPI, cause: v1alpha1.CauseControlPlaneDrift},
+	{cluster.PartGenerators, v1alpha1.CauseRenderBlocked, "What blocks a render"},
+	{cluster.PartOperatorPods, v1alpha1.CauseOperatorDegraded, "Which of the MCO's pods are unwell"},
+	{cluster.PartCertificateRequests, v1alpha1.CauseNodeDown, "Whether a node that is down waits for a certificate"},
+}
+
+var gapWords = map[cluster.Gap]string{
+	cluster.GapAbsent:       "the cluster does not serve the API for the %s",
+	cluster.GapNotCollected: "the dump does not have the %s",
+	cluster.GapForbidden:    "the right to read the %s is missing",
+	cluster.GapDamaged:      "a damaged file may have held the %s",
+	cluster.GapTooMany:      "only some of the %s were read",
+	cluster.GapFailed:       "the %s could not be read",
+	cluster.GapPending:      "the %s could not be read yet",
+}
+
+// Omission is something that a diagnosis did not look for.
+type Omission struct {
+	Part cluster.Part
+	Gap  cluster.Gap
+	// Text is a whole sentence.
+	Text string
+	// Hides is true if the objects exist, and may show a fault that nothing else does.
+	Hides bool
+}
+
+// Omissions lists what the snapshot's gaps switch off.
+func Omissions(s *cluster.Snapshot) []Omission {
+	var omissions []Omission
+	for _, row := range switchedOff {
+		gap := s.Unread[row.part]
+		if gap == "" {
+			continue
+		}
+		what, refused := row.detail, gap != cluster.GapAbsent && gap != cluster.GapNotCollected
+		if what == "" {
+			what = string(row.cause)
+		} else if !refused {
+			continue // a finding that would have used it says so
+		}
+		omissions = append(omissions, Omission{Part: row.part, Gap: gap, Text: what + ": " + fmt.Sprintf(gapWords[gap], row.part) + ".", Hides: refused && row.detail == ""})
+	}
+	return omissions
+}
+
+// noteOmissions returns what was not examined, and notes as unjudged whatever of that could hide a fault.
+func noteOmissions(v *view) (notExamined []string) {
+	for _, o := range Omissions(v.Snapshot) {
+		if o.Hides {
+			v.cannotJudge("%s", o.Text)
+		} else {
+			notExamined = append(notExamined, o.Text)
+		}
+	}
+	if gap := v.Unread[cluster.PartConfigs]; gap == cluster.GapForbidden {
+		v.cannotJudge("The pools' configs: %s.", fmt.Sprintf(gapWords[gap], cluster.PartConfigs))
+	} else if len(v.Configs) == 0 && len(v.Pools) > 0 && !v.Live {
+		notExamined = append(notExamined, "Changes that the MCO has yet to render: the dump does not have the MachineConfigs.")
+	}
+	if len(v.Pools)+len(v.Nodes) == 0 && v.Operator != nil {
+		v.cannotJudge("The pools and the nodes: the dump has none.")
+	}
+	return notExamined
+}
+
+// noteMissingNodes is silent for a pool that says it is Updated, which the MCO does only while every node is Done, Ready and schedulable.
+func noteMissingNodes(p *pool) {
+	if !p.Live && len(p.Members) < p.MachineCount && !p.Conditions[mco.ConditionUpdated].True {
+		p.cannotJudge("The nodes of pool %s: it is not up to date, and the dump has %d of its %d.", p.Name, len(p.Members), p.MachineCount)
+	}
+}
