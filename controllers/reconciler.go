@@ -81,6 +81,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		}
 	})
 	r.cache, r.store, r.events, r.log = mgr.GetCache(), newStore(r.Client), mgr.GetEventRecorder("mcremediation"), mgr.GetLogger().WithName("repairs")
+	r.awaitingRender = map[string]time.Time{}
 	r.engine = &repair.Engine{
 		Store: r.store, Actions: execute.NewSet(r.Client, r.Agents), Agents: r.Agents, Annotator: execute.Nodes{Client: r.Client},
 		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts, Changed: r.announce,

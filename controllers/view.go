@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,8 +47,7 @@ func (r *Reconciler) newView(ctx context.Context, snapshot *cluster.Snapshot, re
 	if err != nil {
 		return nil, err
 	}
-	snapshot.AwaitingRender, snapshot.Remembered = repair.BlockedRenders(snapshot, repairs), r.unfinished
-	maps.Copy(snapshot.AwaitingRender, r.awaitingRender)
+	snapshot.AwaitingRender, snapshot.BlockedRenders, snapshot.Remembered = r.awaitingRender, repair.BlockedRenders(snapshot, repairs), r.unfinished
 	r.unfinished = unfinishedConfigs(snapshot)
 	world, err := r.engine.NewWorld(ctx, snapshot, reader)
 	if err != nil {

@@ -60,6 +60,8 @@ func (a *app) liveSnapshot(ctx context.Context) (*cluster.Snapshot, error) {
 	snapshot, err := reader.Snapshot(ctx)
 	if err == nil && len(snapshot.Nodes)+len(snapshot.Pools) == 0 {
 		return nil, errors.New("the cluster has no Node and no MachineConfigPool")
+	} else if err == nil {
+		a.addBlockedRenders(ctx, snapshot)
 	}
 	return snapshot, err
 }

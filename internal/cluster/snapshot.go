@@ -64,8 +64,10 @@ type Snapshot struct {
 	ControlPlane *ControlPlane
 
 	// AwaitingRender says since when the operator has seen each pool wait for the MCO to render changed configs.
-	// No object records that.
+	// No object records that. It is nil unless the snapshot is the operator's.
 	AwaitingRender map[string]time.Time
+	// BlockedRenders says the same of the pools whose render the operator has found blocked, and has a repair open for.
+	BlockedRenders map[string]time.Time
 
 	// Remembered has the rendered configs that nodes wanted or were marked with at the operator's last look. Some may have gone since.
 	Remembered map[string]*Config

@@ -112,13 +112,17 @@ func (b *backlog) frozenBy() *cluster.Generator {
 
 // blocked is nil while the MCO may still be about to render.
 func (b *backlog) blocked() *Finding {
-	since := b.since
-	if seen := b.AwaitingRender[b.Name]; since.IsZero() || !seen.IsZero() && seen.Before(since) {
+	b.awaiting.Insert(b.Name)
+	since, seen := b.since, b.AwaitingRender[b.Name]
+	if since.IsZero() || !seen.IsZero() && seen.Before(since) {
 		since = seen
 	}
-	b.awaiting.Insert(b.Name)
 	frozen, controller := b.frozenBy() != nil, b.unwellController(renderLimit)
-	switch {
+	switch recorded, known := b.BlockedRenders[b.Name]; {
+	case known:
+		return b.finding(controller).began(recorded)
+	case b.AwaitingRender != nil && !b.older(seen, renderDelay):
+		// The operator sees every change the moment that it is made, and gives the MCO its turn whatever the objects' times say.
 	case b.older(since, renderLimit), frozen && !b.within(b.since, frozenLimit), since.IsZero() && controller != nil:
 		return b.finding(controller).began(since)
 	case since.IsZero():

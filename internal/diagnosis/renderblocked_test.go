@@ -81,7 +81,10 @@ func TestOnlyAWatcherCanDateADeletion(t *testing.T) {
 	w.Expect(w.unjudged()).To(BeEmpty())
 	w.after(11 * time.Minute).expect(blockedRender)
 
-	w.AwaitingRender, w.Live = nil, false
+	w.AwaitingRender, w.BlockedRenders = nil, w.AwaitingRender
+	w.expect(blockedRender) // the CLI has read the operator's record
+
+	w.BlockedRenders, w.Live = nil, false
 	w.expect() // a dump may have left it out
 }
 

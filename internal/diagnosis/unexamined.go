@@ -12,16 +12,18 @@ import (
 var switchedOff = []struct {
 	part  cluster.Part
 	cause v1alpha1.Cause
-	// detail is set if the cause is still found, and only this much is lost.
+	// detail is set in place of cause if every cause is still found, and only this much is lost.
 	detail string
+	// from is the first release that can have such objects.
+	from mco.Behaviour
 }{
 	{part: cluster.PartOperator, cause: v1alpha1.CauseOperatorDegraded},
-	{part: cluster.PartImageBuilds, cause: v1alpha1.CauseImageBuildFailed},
-	{part: cluster.PartNodeReports, cause: v1alpha1.CausePinnedImagesFailed},
+	{part: cluster.PartImageBuilds, cause: v1alpha1.CauseImageBuildFailed, from: mco.BuildsImages},
+	{part: cluster.PartNodeReports, cause: v1alpha1.CausePinnedImagesFailed, from: mco.PinsImages},
 	{part: cluster.PartMachineAPI, cause: v1alpha1.CauseControlPlaneDrift},
-	{cluster.PartGenerators, v1alpha1.CauseRenderBlocked, "What blocks a render"},
-	{cluster.PartOperatorPods, v1alpha1.CauseOperatorDegraded, "Which of the MCO's pods are unwell"},
-	{cluster.PartCertificateRequests, v1alpha1.CauseNodeDown, "Whether a node that is down waits for a certificate"},
+	{part: cluster.PartGenerators, detail: "What blocks a render"},
+	{part: cluster.PartOperatorPods, detail: "Which of the MCO's pods are unwell"},
+	{part: cluster.PartCertificateRequests, detail: "Whether a node that is down waits for a certificate"},
 }
 
 var gapWords = map[cluster.Gap]string{
@@ -49,7 +51,7 @@ func Omissions(s *cluster.Snapshot) []Omission {
 	var omissions []Omission
 	for _, row := range switchedOff {
 		gap := s.Unread[row.part]
-		if gap == "" {
+		if gap == "" || gap == cluster.GapNotCollected && mco.ClusterRelease(s).Lacks(row.from) {
 			continue
 		}
 		what, refused := row.detail, gap != cluster.GapAbsent && gap != cluster.GapNotCollected

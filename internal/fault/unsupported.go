@@ -30,6 +30,9 @@ func (p *Pool) Unsupported(refused []mco.Change) *Fault {
 	if len(suspects) == 0 && refused[0].Removed {
 		return f.blame(p.Departed()...).advise("Put back what was removed. It can only be dropped by replacing the machines.")
 	}
+	if refused[0].Key == mco.ForceFile {
+		return f.blame(p.Culprits(suspects)...).advise("Take the file out of the config. It does not outlast a reboot, so no node can finish an update that has it.")
+	}
 	return f.blame(p.Culprits(suspects)...).advise("Take the change back. If it is wanted, replace the machines: it is applied only at installation.")
 }
 

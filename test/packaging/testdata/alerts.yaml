@@ -146,3 +146,24 @@ tests:
   - expr: count by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1h]))
     eval_time: 30m
     exp_samples: []
+- name: blocked renders, images, nodes out of service and the MCO itself each page once, and a dead node that holds up nothing does not
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x90'}
+  - {series: 'mcremediation_findings{instance="a",pool="a",cause="RenderBlocked"}', values: '1x60'}
+  - {series: 'mcremediation_findings{instance="a",pool="b",cause="ImageBuildFailed"}', values: '1x60'}
+  - {series: 'mcremediation_findings{instance="a",pool="c",cause="PinnedImagesFailed"}', values: '1x60'}
+  - {series: 'mcremediation_findings{instance="a",pool="d",cause="NodeDown"}', values: '1x60'}
+  - {series: 'mcremediation_findings{instance="a",pool="e",cause="LeftCordoned"}', values: '1x60'}
+  - {series: 'mcremediation_findings{instance="a",cause="OperatorDegraded"}', values: '1x60'}
+  - {series: 'mcremediation_quiet_findings{instance="a",pool="f",cause="NodeDown"}', values: '1x60'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 16m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationPoolCannotRender",pool="a",cause="RenderBlocked",severity="warning"}', value: 1}
+    - {labels: '{alertname="MCRemediationImagesFailed",pool="b",cause="ImageBuildFailed",severity="warning"}', value: 1}
+    - {labels: '{alertname="MCRemediationImagesFailed",pool="c",cause="PinnedImagesFailed",severity="warning"}', value: 1}
+    - {labels: '{alertname="MCRemediationNodeStuck",pool="d",cause="NodeDown",severity="warning"}', value: 1}
+    - {labels: '{alertname="MCRemediationNodeStuck",pool="e",cause="LeftCordoned",severity="warning"}', value: 1}
+    - {labels: '{alertname="MCRemediationMCODegraded",cause="OperatorDegraded",severity="warning"}', value: 1}
