@@ -6,13 +6,26 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/drain"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
-// slowDrainLimit is when a drain that a budget is seen to block is reported. The daemon itself waits for an hour.
-const slowDrainLimit = 30 * time.Minute
+const (
+	// slowDrainLimit is when a drain that something is seen to block is reported.
+	slowDrainLimit = 30 * time.Minute
+	// drainTimeout is how long the daemon waits for a drain. By then, pods that are only slow to go are reported too.
+	drainTimeout = time.Hour
+	// controllerMoveLimit outlasts the controller's move to another master, when its own is drained.
+	controllerMoveLimit = 10 * time.Minute
+
+	drainResumes     = "The MCO keeps trying, and carries on by itself within about 7 minutes of a cure."
+	drainLogAdvice   = "The log of the machine-config-controller, or before 4.11 the daemon's, names the pod."
+	controllerAdvice = "Check that the machine-config-controller runs, and read its log: " +
+		"`oc -n openshift-machine-config-operator logs deployment/machine-config-controller -c machine-config-controller`."
+	collectPods = "Add the output of `oc get pods,poddisruptionbudgets --all-namespaces -o yaml` to the dump."
+)
 
 // drainFailure is for a node whose daemon has given up waiting for a drain or an uncordon. It keeps trying.
 func (p *pool) drainFailure(n *cluster.Node, r mco.Reason) *Finding {
@@ -20,62 +33,197 @@ func (p *pool) drainFailure(n *cluster.Node, r mco.Reason) *Finding {
 	case n.DesiredDrain != "" && !n.DrainOutstanding() && (r.Kind == mco.ReasonDrain) == (mco.DrainedFor(n) != ""):
 		return recovering("The request that the daemon gave up waiting for has since been carried out.")
 	case r.Kind == mco.ReasonUncordon:
-		return found(v1alpha1.CauseDrainBlocked, "The node has been updated, and the MCO has not uncordoned it.").
-			advise("Check that the machine-config-controller pod runs, and read its log.")
+		return p.blameController(found(v1alpha1.CauseDrainBlocked, "The node has been updated, and the MCO has not uncordoned it."), n).advise(controllerAdvice)
 	case !n.DrainOutstanding() && p.wantsAbandoned(n) && n.CurrentConfig == p.Target.Name:
 		return p.staleTarget(n) // going back needs no drain
 	}
-	return p.drainBlocked(n)
+	d := drain.Examine(p.Snapshot, n)
+	if len(d.Held) == 0 && d.Unseen != "" {
+		p.cannotJudge("What blocks the drain of %s: %s. %s", n.Name, d.Unseen, p.howToSeePods())
+	}
+	if f := p.blockedDrain(n, d, firstOf(d.Held, slices.Concat(d.Passing, d.Lingering))); f != nil {
+		return f
+	}
+	f := citeDrain(byReason(r, n.Reason), d, nil)
+	if d.Unseen == "" {
+		return f.advise("No pod is left that would stop the next attempt, which is due within about 7 minutes. If that fails too, the log says why.").advise(drainLogAdvice)
+	}
+	return f.advise(drainLogAdvice).advise(drainResumes)
 }
 
-// slowDrain is nil unless a budget has been blocking the node's drain for a long time.
+// slowDrain is for a node whose daemon is still waiting. It is nil unless the drain has lasted long, and something is seen to block it.
 func (p *pool) slowDrain(n *cluster.Node) *Finding {
-	if !mco.Draining(n) || !p.older(latest(n.CordonedSince, n.Reported), slowDrainLimit) {
+	// Before 4.11 a reboot looks like a drain, except that the node is down.
+	if !mco.Draining(n) || n.DesiredDrain == "" && drain.Down(n) {
 		return nil
 	}
-	if _, budgets := p.blockers(n); len(budgets) == 0 {
+	began := p.drainBegan(n)
+	if began.IsZero() {
+		return p.undatedDrain(n)
+	}
+	if !p.older(began, slowDrainLimit) {
 		return nil
 	}
-	return p.drainBlocked(n)
+	d := drain.Examine(p.Snapshot, n)
+	shown := d.Held
+	if p.Live {
+		// A budget that allows nothing is suspect even where the rules say that it does not apply.
+		shown = firstOf(shown, pick.Where(d.Lingering, func(v drain.Verdict) bool { return len(v.Budgets) > 0 }))
+	}
+	if p.older(began, drainTimeout) {
+		shown = firstOf(shown, d.Passing)
+	}
+	if f := p.blockedDrain(n, d, shown); f != nil {
+		return f.began(began)
+	}
+	p.doubtDrain(n, d)
+	return nil
 }
 
-func (p *pool) drainBlocked(n *cluster.Node) *Finding {
-	const resumes = "The MCO keeps trying, and carries on by itself."
-	pods, budgets := p.blockers(n)
+// doubtDrain is for a long drain with no blocker in sight. It notes what could hide one.
+func (p *pool) doubtDrain(n *cluster.Node, d drain.Drain) {
+	const question = "Whether the long drain of %s is blocked: "
 	switch {
-	case len(budgets) > 0:
-		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: the disruption budget %s allows no eviction of %s.", text.List(budgets), text.List(pods)).
-			advise("Relax the budget, or give the workload another healthy replica. " + resumes)
-	case len(pods) > 0:
-		return found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: it still has %s.", text.List(pods)).
-			advise("Look for a finalizer, a volume that does not detach, or a webhook that denies the eviction. " + resumes)
+	case d.Unseen != "":
+		p.cannotJudge(question+"%s. %s", n.Name, d.Unseen, p.howToSeePods())
+	case len(d.Lingering) > 0 && !p.Live && len(p.Budgets) == 0:
+		p.cannotJudge(question+"%s, and the dump has no disruption budget. %s", n.Name, drain.Summarize(d.Lingering), collectPods)
+	case len(d.Lingering) > 0:
+		p.cannotJudge(question+"%s, for no reason that was read. %s", n.Name, drain.Summarize(d.Lingering), drainLogAdvice)
 	}
-	if !p.Live || p.Unread[cluster.PartDrainingPods] != "" {
-		p.cannotJudge("What blocks the drains: the pods were not read.")
-	}
-	return byReason(p.reason(n.Reason), n.Reason).
-		advise("The log of the machine-config-controller, or before 4.11 the daemon's, names the pod. " + resumes)
 }
 
-// blockers returns the pods that a drain has yet to remove. If budgets forbid evicting some, it returns only those, and the budgets.
-func (p *pool) blockers(n *cluster.Node) (pods, budgets []string) {
-	var left []string
-	for _, pod := range p.DrainingPods {
-		if pod.Node != n.Name || !pod.Evictable {
+func (p *pool) howToSeePods() string {
+	if p.Live {
+		return "That takes the right to list pods and poddisruptionbudgets in all namespaces."
+	}
+	return collectPods
+}
+
+// undatedDrain reports only what no waiting would cure, since any drain is refused for a while.
+func (p *pool) undatedDrain(n *cluster.Node) *Finding {
+	d := drain.Examine(p.Snapshot, n)
+	lasting := func(v drain.Verdict) bool {
+		return v.Hold.Permanent() && drain.RoleOf(v.Pod) == drain.Ordinary || v.Hold == drain.Unmigratable ||
+			v.Pod.Terminating && p.older(v.Pod.GraceEnds, slowDrainLimit)
+	}
+	if slices.ContainsFunc(d.Held, lasting) {
+		return p.blockedDrain(n, d, d.Held)
+	}
+	if len(d.Held) > 0 && !p.Live {
+		p.cannotJudge("Whether the drain of %s is blocked: %s, and nothing tells since when. Collect the nodes with --show-managed-fields.", n.Name, drain.Summarize(d.Held))
+	}
+	return nil
+}
+
+// drainBegan is no earlier than the start of the node's drain, as far as anything tells. It is zero if nothing does.
+func (p *pool) drainBegan(n *cluster.Node) time.Time {
+	if !n.Reported.IsZero() {
+		return latest(n.Reported, n.CordonedSince)
+	}
+	// A cordon alone may be an administrator's, from before the update.
+	if !n.CordonedSince.IsZero() {
+		return latest(n.CordonedSince, p.Conditions[mco.ConditionUpdating].Since)
+	}
+	return p.turnBegan(n)
+}
+
+// turnBegan dates a node's turn by the end of those before it. One that ended with no reboot leaves no date, and is allowed the limit.
+func (p *pool) turnBegan(n *cluster.Node) time.Time {
+	rollout := p.rolloutBegan()
+	if rollout.IsZero() {
+		return rollout
+	}
+	began, undated := rollout, 0
+	for _, other := range p.Members {
+		if other == n || !other.DoneOn(other.CurrentConfig) || other.CurrentConfig == p.Completed.Name {
 			continue
 		}
-		name := pod.Namespace + "/" + pod.Name
-		left = append(left, name)
-		covering := pick.Where(p.Budgets, func(b *cluster.Budget) bool { return b.Namespace == pod.Namespace && b.Selector.Matches(pod.Labels) })
-		// The eviction API refuses outright a pod that two budgets cover.
-		if pod.Terminating || len(covering) == 0 || len(covering) == 1 && covering[0].DisruptionsAllowed > 0 {
-			continue
+		if other.ReadySince.After(rollout) {
+			began = latest(began, other.ReadySince)
+		} else {
+			undated++
 		}
-		pods = append(pods, name)
-		budgets = append(budgets, pick.Names(covering, func(b *cluster.Budget) string { return b.Namespace + "/" + b.Name })...)
 	}
-	if len(pods) == 0 {
-		return left, nil
+	turns := (undated + p.maxUnavailable() - 1) / p.maxUnavailable()
+	return latest(began, rollout.Add(time.Duration(turns)*slowDrainLimit))
+}
+
+// blockedDrain is the finding that shows these pods. With none, it is nil unless the node or the controller is at fault.
+func (p *pool) blockedDrain(n *cluster.Node, d drain.Drain, shown []drain.Verdict) *Finding {
+	f := p.drainNotCarriedOut(n, len(shown) > 0)
+	switch {
+	case len(shown) == 0 && f == nil:
+		return nil
+	case len(shown) == 0:
+	case f == nil:
+		f = found(v1alpha1.CauseDrainBlocked, "The node cannot be drained: %s.", drain.Summarize(shown))
+	default:
+		f.Summary = text.Sentences(f.Summary, "Besides, "+drain.Summarize(shown)+".")
 	}
-	return pods, slices.Compact(slices.Sorted(slices.Values(budgets)))
+	// A node that is down ends no pod, so that is all there is to say of those.
+	advised := pick.Where(shown, func(v drain.Verdict) bool { return v.Hold != drain.Overdue || !drain.Down(n) })
+	f.advise("%s", drain.Advise(p.Snapshot, n, advised)).advise(drainResumes)
+	for _, v := range shown {
+		if v.Kind() != "" && len(f.Blockers) < v1alpha1.MaxBlockers {
+			f.Blockers = append(f.Blockers, v.Blocker())
+		}
+	}
+	return citeDrain(f, d, shown)
+}
+
+// drainNotCarriedOut is nil unless the drain would hang whatever its pods did.
+func (p *pool) drainNotCarriedOut(n *cluster.Node, podsLeft bool) *Finding {
+	switch {
+	// Before 4.11 a node keeps its error while it reboots, after a drain that did get through.
+	case drain.Down(n) && (n.DrainOutstanding() || podsLeft || p.older(n.ReadySince, rebootLimit)):
+		return found(v1alpha1.CauseDrainBlocked, "The node is down (NotReady), so its drain cannot finish: no kubelet confirms that its pods have stopped.").
+			advise("Bring the node back: look at its console, and at the journal of the kubelet and CRI-O. If it is lost, replace the machine. "+
+				"Do not force the deletion of its pods unless it is powered off.").
+			cite("condition Ready of Node/"+n.Name, n.ReadyMessage)
+	case p.unwellDrainer(n) != nil:
+		return p.blameController(found(v1alpha1.CauseDrainBlocked, "The drain is not being carried out."), n).advise(controllerAdvice)
+	case !n.Cordoned && n.ReportedBy == "" && n.DrainOutstanding():
+		return found(v1alpha1.CauseDrainBlocked, "The drain is not being carried out: the node is not even cordoned.").
+			advise("If somebody has uncordoned it, cordon it again.").advise(controllerAdvice)
+	}
+	return nil
+}
+
+// unwellDrainer is nil before 4.11, when the daemon drains.
+func (p *pool) unwellDrainer(n *cluster.Node) *cluster.UnwellPod {
+	if n.DesiredDrain == "" {
+		return nil
+	}
+	return p.unwellController(controllerMoveLimit)
+}
+
+func (p *pool) blameController(f *Finding, n *cluster.Node) *Finding {
+	pod := p.unwellDrainer(n)
+	if pod == nil {
+		return f
+	}
+	f.Summary = text.Sentences(f.Summary, "That is the job of the pod "+pod.Name+", which is not Ready.")
+	return f.citePod(pod)
+}
+
+// citeDrain leaves room for the node's own reason.
+func citeDrain(f *Finding, d drain.Drain, shown []drain.Verdict) *Finding {
+	var quotes []drain.Quote
+	for _, v := range shown {
+		quotes = append(quotes, v.Evidence())
+	}
+	for _, quote := range append(quotes, d.Errors...) {
+		if len(f.Evidence) < v1alpha1.MaxEvidence-1 {
+			f.cite(quote.Source, quote.Text)
+		}
+	}
+	return f
+}
+
+func firstOf(verdicts, others []drain.Verdict) []drain.Verdict {
+	if len(verdicts) > 0 {
+		return verdicts
+	}
+	return others
 }
