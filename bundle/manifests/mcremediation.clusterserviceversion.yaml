@@ -359,8 +359,15 @@ spec:
           verbs:
           - create
         - apiGroups:
+          - certificates.k8s.io
+          resources:
+          - certificatesigningrequests
+          verbs:
+          - list
+        - apiGroups:
           - config.openshift.io
           resources:
+          - clusteroperators
           - clusterversions
           - infrastructures
           verbs:
@@ -397,6 +404,18 @@ spec:
           resources:
           - controlplanemachinesets
           - machines
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - machineconfiguration.openshift.io
+          resources:
+          - containerruntimeconfigs
+          - controllerconfigs
+          - kubeletconfigs
+          - machineconfignodes
+          - machineosbuilds
+          - machineosconfigs
           verbs:
           - list
           - watch

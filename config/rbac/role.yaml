@@ -39,8 +39,15 @@ rules:
   verbs:
   - create
 - apiGroups:
+  - certificates.k8s.io
+  resources:
+  - certificatesigningrequests
+  verbs:
+  - list
+- apiGroups:
   - config.openshift.io
   resources:
+  - clusteroperators
   - clusterversions
   - infrastructures
   verbs:
@@ -77,6 +84,18 @@ rules:
   resources:
   - controlplanemachinesets
   - machines
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - machineconfiguration.openshift.io
+  resources:
+  - containerruntimeconfigs
+  - controllerconfigs
+  - kubeletconfigs
+  - machineconfignodes
+  - machineosbuilds
+  - machineosconfigs
   verbs:
   - list
   - watch

@@ -63,6 +63,7 @@ func installFiles(r packaging.Release) (packaging.Files, error) {
 		"install-platform-monitoring": "overlays/platform-monitoring",
 		"install-single-node":         "overlays/single-node",
 		"admission-policies":          "admission",
+		"read-mco-logs":               "logs",
 	} {
 		data, err := r.Manifests(kustomization)
 		if err != nil {

@@ -19,6 +19,8 @@ const (
 	PartNodeReports         Part = "MachineConfigNodes"
 	PartImageBuilds         Part = "MachineOSConfigs and MachineOSBuilds"
 	PartCertificateRequests Part = "CertificateSigningRequests"
+	PartDeletedMachines     Part = "Machines of cordoned nodes"
+	PartPeers               Part = "other replicas of draining pods"
 	PartLogs                Part = "MCO's logs"
 )
 

@@ -51,6 +51,16 @@ func crdPaths(opts Options) ([]string, error) {
 		crd("machineconfiguration/v1", "0000_80_machine-config_01_machineconfigpools-SelfManagedHA"),
 		crd("config/v1", "0000_00_cluster-version-operator_01_clusterversions-Default"),
 		crd("config/v1", "0000_10_config-operator_01_infrastructures-Default"),
+		crd("config/v1", "0000_00_cluster-version-operator_01_clusteroperators"),
+		crd("machineconfiguration/v1", "0000_80_machine-config_01_containerruntimeconfigs"),
+		crd("machineconfiguration/v1", "0000_80_machine-config_01_controllerconfigs-Default"),
+		crd("machineconfiguration/v1", "0000_80_machine-config_01_kubeletconfigs-Default"),
+	}
+	if !opts.OldServer {
+		paths = append(paths,
+			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineconfignodes-SelfManagedHA-Default"),
+			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineosconfigs"),
+			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineosbuilds"))
 	}
 	if opts.MachineAPI {
 		paths = append(paths,

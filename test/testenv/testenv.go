@@ -44,9 +44,10 @@ import (
 const patience = 3 * time.Minute
 
 // Options selects a server. The zero value is the current kube-apiserver with the CRDs for
-// MachineConfig, MachineConfigPool, ClusterVersion, Infrastructure and the operator's own types.
+// the MCO's kinds that we read, ClusterOperator, ClusterVersion, Infrastructure and the operator's own types.
 type Options struct {
-	// OldServer runs kube-apiserver 1.23 from KUBEBUILDER_ASSETS_OLD. It ignores CEL rules.
+	// OldServer runs kube-apiserver 1.23 from KUBEBUILDER_ASSETS_OLD. It ignores CEL rules,
+	// and like OpenShift 4.10 has no MachineConfigNode, MachineOSConfig or MachineOSBuild.
 	OldServer bool
 	// MachineAPI adds the CRDs for Machine and ControlPlaneMachineSet.
 	MachineAPI bool

@@ -8,6 +8,7 @@ import (
 	machineclient "github.com/openshift/client-go/machine/clientset/versioned/typed/machine/v1beta1"
 	mcfgclient "github.com/openshift/client-go/machineconfiguration/clientset/versioned/typed/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	certificatesclient "k8s.io/client-go/kubernetes/typed/certificates/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	policyclient "k8s.io/client-go/kubernetes/typed/policy/v1"
 	oldpolicyclient "k8s.io/client-go/kubernetes/typed/policy/v1beta1"
@@ -17,14 +18,15 @@ import (
 
 // clients are the typed clients of the API groups that we read. They share one connection.
 type clients struct {
-	core       coreclient.CoreV1Interface
-	policy     policyclient.PolicyV1Interface
-	oldPolicy  oldpolicyclient.PolicyV1beta1Interface
-	mcfg       mcfgclient.MachineconfigurationV1Interface
-	config     configclient.ConfigV1Interface
-	machine    machineclient.MachineV1beta1Interface
-	machineSet machinesetclient.MachineV1Interface
-	metadata   metadata.Interface
+	core         coreclient.CoreV1Interface
+	policy       policyclient.PolicyV1Interface
+	oldPolicy    oldpolicyclient.PolicyV1beta1Interface
+	certificates certificatesclient.CertificatesV1Interface
+	mcfg         mcfgclient.MachineconfigurationV1Interface
+	config       configclient.ConfigV1Interface
+	machine      machineclient.MachineV1beta1Interface
+	machineSet   machinesetclient.MachineV1Interface
+	metadata     metadata.Interface
 }
 
 func newClients(config *rest.Config) (*clients, error) {
@@ -36,7 +38,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	}
 	var (
 		c    clients
-		errs [8]error
+		errs [9]error
 	)
 	c.core, errs[0] = coreclient.NewForConfigAndClient(builtIn, httpClient)
 	c.policy, errs[1] = policyclient.NewForConfigAndClient(builtIn, httpClient)
@@ -46,6 +48,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	c.machine, errs[5] = machineclient.NewForConfigAndClient(custom, httpClient)
 	c.machineSet, errs[6] = machinesetclient.NewForConfigAndClient(custom, httpClient)
 	c.metadata, errs[7] = metadata.NewForConfigAndClient(custom, httpClient)
+	c.certificates, errs[8] = certificatesclient.NewForConfigAndClient(builtIn, httpClient)
 	return &c, errors.Join(errs[:]...)
 }
 

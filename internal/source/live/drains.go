@@ -5,12 +5,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
 	policyv1beta1 "k8s.io/api/policy/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -22,6 +24,8 @@ const (
 	maxDrains = 50
 	// maxBudgetLists is the number of namespaces past which one list of all budgets is cheaper.
 	maxBudgetLists = 20
+	// slowDrainAge is when the MCO itself begins to warn of a drain.
+	slowDrainAge = 10 * time.Minute
 )
 
 // drains is what may hold up the drains of some nodes.
@@ -50,6 +54,29 @@ func drainingNodes(nodes map[string]*cluster.Node) []string {
 	return append(failed, others...)
 }
 
+// slowDrain reports whether the node is being drained, and that has failed or has taken long.
+func slowDrain(n *cluster.Node, now time.Time) bool {
+	return mco.Draining(n) && (n.Failed() || now.Sub(n.CordonedSince) > slowDrainAge && now.Sub(n.Reported) > slowDrainAge)
+}
+
+type podName = types.NamespacedName
+
+func nameOf(pod *cluster.Pod) podName { return podName{Namespace: pod.Namespace, Name: pod.Name} }
+
+// leftToEvict returns the pods that the slow drains have yet to evict, and those of the other drains.
+func leftToEvict(s *cluster.Snapshot) (overdue, others []*cluster.Pod) {
+	for _, pod := range s.DrainingPods {
+		switch {
+		case !pod.Evictable || pod.Terminating:
+		case slowDrain(s.Nodes[pod.Node], s.Now):
+			overdue = append(overdue, pod)
+		default:
+			others = append(others, pod)
+		}
+	}
+	return overdue, others
+}
+
 // withinLimit returns those of the draining nodes whose pods are to be read.
 func withinLimit(draining []string) []string { return draining[:min(len(draining), maxDrains)] }
 
@@ -71,8 +98,8 @@ func (d *drains) addTo(s *cluster.Snapshot, draining []string) {
 	} else if len(draining) > maxDrains {
 		partial = cluster.GapTooMany
 	}
-	noteGap(s, cluster.PartDrainingPods, cmp.Or(d.podsGap, partial))
-	noteGap(s, cluster.PartBudgets, d.budgetsGap)
+	s.NoteGap(cluster.PartDrainingPods, cmp.Or(d.podsGap, partial))
+	s.NoteGap(cluster.PartBudgets, d.budgetsGap)
 }
 
 func (r *Reader) readDrains(ctx context.Context, draining []string) (*drains, error) {
@@ -130,7 +157,11 @@ func (r *Reader) budgetsIn(ctx context.Context, namespace string) (map[string]*c
 func readOldBudget(old *policyv1beta1.PodDisruptionBudget) *cluster.Budget {
 	budget := &policyv1.PodDisruptionBudget{
 		ObjectMeta: old.ObjectMeta,
-		Status:     policyv1.PodDisruptionBudgetStatus{DisruptionsAllowed: old.Status.DisruptionsAllowed},
+		Spec: policyv1.PodDisruptionBudgetSpec{
+			MinAvailable: old.Spec.MinAvailable, MaxUnavailable: old.Spec.MaxUnavailable,
+			UnhealthyPodEvictionPolicy: (*policyv1.UnhealthyPodEvictionPolicyType)(old.Spec.UnhealthyPodEvictionPolicy),
+		},
+		Status: policyv1.PodDisruptionBudgetStatus(old.Status),
 	}
 	// An empty selector matches no pod in v1beta1, as only a nil one does in v1.
 	if selector := old.Spec.Selector; selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {

@@ -21,7 +21,7 @@ import (
 	"mcremediation.io/operator/test/testenv"
 )
 
-var servers = testenv.NewPool(1, testenv.Options{})
+var servers = testenv.NewPool(1, testenv.Options{MachineAPI: true, WithoutOperatorCRDs: true})
 
 func TestMain(m *testing.M) { os.Exit(servers.Run(m)) }
 
@@ -36,7 +36,7 @@ func TestReaderRefreshAndWatcherAgree(t *testing.T) {
 	before, err := reader.Snapshot(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect([]int{len(before.Nodes), len(before.Configs)}).To(Equal([]int{105, 12}))
-	g.Expect(before.Unread).To(Equal(map[cluster.Part]cluster.Gap{cluster.PartMachineAPI: cluster.GapAbsent}))
+	g.Expect(before.Unread).To(BeEmpty())
 	g.Expect(diagnosis.Diagnose(before).Findings).To(BeEmpty())
 
 	watcher := live.NewWatcher(reader, func() {})
@@ -82,4 +82,9 @@ func TestForbiddenConfigsAreUnknown(t *testing.T) {
 	g.Eventually(func() (err error) { s, err = reader.Snapshot(t.Context()); return err }, "1m").Should(Succeed())
 	g.Expect(s.Unread).To(HaveKeyWithValue(cluster.PartConfigs, cluster.GapForbidden))
 	g.Expect(diagnosis.Diagnose(s).Findings).To(BeEmpty())
+	for _, part := range []cluster.Part{
+		cluster.PartOperator, cluster.PartOperatorPods, cluster.PartGenerators, cluster.PartNodeReports, cluster.PartImageBuilds,
+	} {
+		g.Expect(s.Unread).To(HaveKeyWithValue(part, cluster.GapForbidden))
+	}
 }

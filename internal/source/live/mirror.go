@@ -33,6 +33,8 @@ type mirror[T any] struct {
 	source source[T]
 	// optional lets an API that is absent or forbidden count as read, with nothing in it.
 	optional bool
+	// dispensable lets any other failure count too, as GapFailed. What was last read is kept.
+	dispensable bool
 	// same reports whether two projections differ in nothing that matters.
 	same func(a, b *T) bool
 	// changed is called, with no lock held, after a change that matters.
@@ -55,6 +57,12 @@ func required[T any](from source[T], same func(a, b *T) bool, changed func()) *m
 func optional[T any](from source[T], changed func()) *mirror[T] {
 	m := required(from, identical[T], changed)
 	m.optional = true
+	return m
+}
+
+func dispensable[T any](from source[T], changed func()) *mirror[T] {
+	m := optional(from, changed)
+	m.dispensable = true
 	return m
 }
 
@@ -137,10 +145,13 @@ func (pagedListWatch) IsWatchListSemanticsUnSupported() bool { return true }
 // list fills the mirror itself and gives the Reflector only the version to watch from. The Reflector
 // would gather every page, and asks for a cached list, which old servers send in one piece.
 func (m *mirror[T]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	found, err := m.source.read(ctx, m.view().items, nil)
+	known := m.view().items
+	found, err := m.source.read(ctx, known, nil)
 	if err != nil {
 		if gap := gapOf(err); m.optional && gap != "" {
 			m.reset(nil, gap)
+		} else if m.dispensable && ctx.Err() == nil {
+			m.reset(known, cluster.GapFailed)
 		}
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
@@ -21,8 +22,10 @@ import (
 // ErrNoMCO is the error for a cluster that does not serve the Machine Config Operator's API.
 var ErrNoMCO = errors.New("the cluster does not serve the Machine Config Operator's API: is it OpenShift 4 or OKD?")
 
-// maxParallel bounds the requests that one read has in flight.
+// maxParallel bounds the requests that each stage of a read has in flight.
 const maxParallel = 4
+
+const defaultLookupTimeout = 15 * time.Second
 
 // Progress is told how many objects of a resource, such as "nodes", have been read so far.
 type Progress func(resource string, count int)
@@ -33,9 +36,15 @@ type Reader struct {
 	Clock clock.PassiveClock
 	// Progress, if set, follows the lists of nodes, pools and MachineConfigs.
 	Progress Progress
+	// LookupTimeout bounds each kind of read that only some trouble calls for, such as that of the logs.
+	LookupTimeout time.Duration
+	// DryRunEvictions has [Reader.Snapshot] ask the server whether it would evict the pods that slow drains have left.
+	// That changes nothing, but calls the cluster's webhooks. A [Watcher] never does it.
+	DryRunEvictions bool
 
 	clients *clients
 	sources sources
+	feeds   feeds
 }
 
 // NewReader returns a reader with the real clock. It does not contact the server.
@@ -44,21 +53,51 @@ func NewReader(config *rest.Config) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating API clients: %w", err)
 	}
-	return &Reader{Clock: clock.RealClock{}, clients: clients, sources: newSources(clients)}, nil
+	return &Reader{
+		Clock: clock.RealClock{}, LookupTimeout: defaultLookupTimeout,
+		clients: clients, sources: newSources(clients), feeds: newFeeds(clients),
+	}, nil
 }
 
 // Snapshot reads the cluster with quorum reads. It needs nodes and pools; any other API that is
 // absent or forbidden is noted in Unread. Without MachineConfigs the snapshot is not Live.
 func (r *Reader) Snapshot(ctx context.Context) (*cluster.Snapshot, error) {
-	return r.Refresh(ctx, nil)
+	s, err := r.read(ctx, &cluster.Snapshot{}, true)
+	if err != nil {
+		return nil, err
+	}
+	lookups := r.lookups()
+	if r.DryRunEvictions {
+		lookups = append(lookups, r.evictions())
+	}
+	for _, l := range lookups {
+		l.readInto(ctx, s, r.LookupTimeout)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// Refresh returns what [Reader.Snapshot] would, but fetches only those nodes and MachineConfigs that
-// are not in known at their current version. known may be nil, and is not changed.
+// Refresh reads again all that a repair depends on, but fetches only those nodes and MachineConfigs that
+// are not in known at their current version. What only informs advice is taken from known, which is not changed.
+// If known is nil, it is [Reader.Snapshot].
 func (r *Reader) Refresh(ctx context.Context, known *cluster.Snapshot) (*cluster.Snapshot, error) {
 	if known == nil {
-		known = &cluster.Snapshot{}
+		return r.Snapshot(ctx)
 	}
+	s, err := r.read(ctx, known, false)
+	if err != nil {
+		return nil, err
+	}
+	takeOverAdvice(s, known)
+	return s, nil
+}
+
+func (r *Reader) read(ctx context.Context, known *cluster.Snapshot, withReports bool) (*cluster.Snapshot, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	addFeeds := r.feeds.read(ctx, withReports)
 	s := &cluster.Snapshot{}
 	if err := r.readMCO(ctx, known, s); err != nil {
 		return nil, err
@@ -74,8 +113,9 @@ func (r *Reader) Refresh(ctx context.Context, known *cluster.Snapshot) (*cluster
 		return nil, err
 	}
 	drains.addTo(s, draining)
+	addFeeds(s)
 	s.Now = r.Clock.Now()
-	return s, nil
+	return s, ctx.Err()
 }
 
 // readMCO reads against the flow of a rollout, which goes from config to pool to node. So no node is
@@ -93,7 +133,7 @@ func (r *Reader) readMCO(ctx context.Context, known, s *cluster.Snapshot) (err e
 	s.Live = err == nil
 	if apierrors.IsForbidden(err) {
 		s.Configs = map[string]*cluster.Config{}
-		noteGap(s, cluster.PartConfigs, cluster.GapForbidden)
+		s.NoteGap(cluster.PartConfigs, cluster.GapForbidden)
 		return nil
 	}
 	return explainAbsence(err)

@@ -4,14 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
-
-	"mcremediation.io/operator/internal/cluster"
 )
 
 // object is an API object of any kind.
@@ -37,6 +34,8 @@ type source[T any] struct {
 	watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
 	// project returns nil for an object of no interest. It may reuse the work in previous, which may be nil.
 	project func(obj object, previous *T) *T
+	// maxPages is where a read stops with errTooMany, unless it is zero.
+	maxPages int64
 }
 
 func newSource[O object, L runtime.Object, T any](
@@ -58,6 +57,12 @@ func newSource[O object, L runtime.Object, T any](
 	}
 }
 
+// upTo returns a source that reads no more than so many objects.
+func (s source[T]) upTo(objects int64) source[T] {
+	s.maxPages = objects / s.selection.Limit
+	return s
+}
+
 // afresh adapts a projection that is too cheap to reuse anything.
 func afresh[O object, T any](project func(O) *T) func(O, *T) *T {
 	return func(obj O, _ *T) *T { return project(obj) }
@@ -75,7 +80,7 @@ type listing[T any] struct {
 // client-go's pager does not serve here: it either gathers every page or hides the resource version.
 func (s source[T]) read(ctx context.Context, previous map[string]*T, progress Progress) (listing[T], error) {
 	items := make(map[string]*T, len(previous))
-	for opts := s.selection; ; {
+	for opts, pages := s.selection, int64(1); ; pages++ {
 		page, err := s.list(ctx, opts)
 		if err != nil {
 			return listing[T]{}, fmt.Errorf("listing %s: %w", s.resource, err)
@@ -89,6 +94,9 @@ func (s source[T]) read(ctx context.Context, previous map[string]*T, progress Pr
 		}
 		if position.GetContinue() == "" {
 			return listing[T]{items: items, resourceVersion: position.GetResourceVersion()}, nil
+		}
+		if pages == s.maxPages {
+			return listing[T]{items: items}, errTooMany
 		}
 		opts.Continue, opts.ResourceVersion = position.GetContinue(), ""
 	}
@@ -111,26 +119,3 @@ func (s source[T]) projectPage(page runtime.Object, previous, into map[string]*T
 
 // keyOf returns the object's name, after its namespace if it has one.
 func keyOf(obj metav1.Object) string { return cache.MetaObjectToName(obj).String() }
-
-// gapOf tells what a failed list says of the API. It returns "" for an error that may pass.
-func gapOf(err error) cluster.Gap {
-	switch {
-	case apierrors.IsNotFound(err):
-		return cluster.GapAbsent
-	case apierrors.IsForbidden(err):
-		return cluster.GapForbidden
-	default:
-		return ""
-	}
-}
-
-// noteGap records that a part of the snapshot was left out, unless gap is empty.
-func noteGap(s *cluster.Snapshot, part cluster.Part, gap cluster.Gap) {
-	if gap == "" {
-		return
-	}
-	if s.Unread == nil {
-		s.Unread = map[cluster.Part]cluster.Gap{}
-	}
-	s.Unread[part] = gap
-}

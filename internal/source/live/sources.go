@@ -32,7 +32,7 @@ type sources struct {
 	nodes      source[cluster.Node]
 	pools      source[cluster.Pool]
 	configs    source[cluster.Config]
-	version    source[string]
+	version    source[identity]
 	infra      source[configv1.Infrastructure]
 	etcdGuards source[cluster.Pod]
 	machines   source[machinev1beta1.Machine]
@@ -67,7 +67,13 @@ func readConfig(config *mcfgv1.MachineConfig, previous *cluster.Config) *cluster
 	return mco.ReadConfig(config)
 }
 
-func readVersion(version *configv1.ClusterVersion) *string { return new(mco.ReadVersion(version)) }
+// identity is what matters of the ClusterVersion.
+type identity struct{ id, version string }
+
+func readVersion(version *configv1.ClusterVersion) *identity {
+	const maxID = 64
+	return &identity{id: mco.Sanitize(string(version.Spec.ClusterID), maxID), version: mco.ReadVersion(version)}
+}
 
 func readEtcdGuard(pod *corev1.Pod) *cluster.Pod {
 	if guard := mco.ReadPod(pod); mco.IsEtcdGuard(guard) {
@@ -104,20 +110,20 @@ func sorted[T any](items map[string]*T) []*T {
 
 // surroundings are the optional sources that say what kind of cluster this is and how its control plane is doing.
 type surroundings struct {
-	version      part[string]
+	version      part[identity]
 	etcdGuards   part[cluster.Pod]
 	controlPlane controlPlane
 }
 
 func (p surroundings) addTo(s *cluster.Snapshot) {
-	s.Version = p.version.only()
+	s.ID, s.Version = p.version.only().id, p.version.only().version
 	s.Topology = p.controlPlane.topology
 	s.EtcdGuards = sorted(p.etcdGuards.items)
 	s.ControlPlane = p.controlPlane.value
-	noteGap(s, cluster.PartVersion, p.version.gap)
-	noteGap(s, cluster.PartTopology, p.controlPlane.topologyGap)
-	noteGap(s, cluster.PartEtcdGuards, p.etcdGuards.gap)
-	noteGap(s, cluster.PartMachineAPI, p.controlPlane.gap)
+	s.NoteGap(cluster.PartVersion, p.version.gap)
+	s.NoteGap(cluster.PartTopology, p.controlPlane.topologyGap)
+	s.NoteGap(cluster.PartEtcdGuards, p.etcdGuards.gap)
+	s.NoteGap(cluster.PartMachineAPI, p.controlPlane.gap)
 }
 
 // controlPlane is the projection of Infrastructure and of the Machine API's two sources. Its value needs both of those.

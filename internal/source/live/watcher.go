@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
@@ -16,6 +19,10 @@ import (
 
 // ErrNotSynced is the error of a [Watcher] that has yet to read everything once.
 var ErrNotSynced = errors.New("the cluster has not been read yet")
+
+// feedsGrace is how long after its start a watcher waits for a first answer from the APIs that it can do without.
+// Were it not to wait at all, every restart would lose their findings for a moment.
+const feedsGrace = 5 * time.Second
 
 // follower is a mirror of any type.
 type follower interface {
@@ -34,13 +41,18 @@ type Watcher struct {
 	nodes      *mirror[cluster.Node]
 	pools      *mirror[cluster.Pool]
 	configs    *mirror[cluster.Config]
-	version    *mirror[string]
+	version    *mirror[identity]
 	infra      *mirror[configv1.Infrastructure]
 	etcdGuards *mirror[cluster.Pod]
 	machines   *mirror[machinev1beta1.Machine]
 	machineSet *mirror[machinev1.ControlPlaneMachineSet]
 
+	feeds         []follower
+	contributions []contribution
+	graceOver     atomic.Bool
+
 	drains      *drainPoller
+	pollers     []poller
 	lateConfigs lateConfigs
 
 	mu           sync.Mutex
@@ -71,6 +83,14 @@ func NewWatcher(r *Reader, onChange func()) *Watcher {
 	w.machines = optional(r.sources.machines, w.controlPlaneChanged)
 	w.machineSet = optional(r.sources.machineSet, w.controlPlaneChanged)
 	w.drains = newDrainPoller(r, w.nodes, w.changed)
+	for _, f := range r.feeds.all() {
+		mirror, addTo := f.follow(w.changed)
+		w.feeds, w.contributions = append(w.feeds, mirror), append(w.contributions, addTo)
+	}
+	for _, l := range r.lookups() {
+		p := l.inBackground(r, w.changed)
+		w.pollers, w.contributions = append(w.pollers, p), append(w.contributions, p.addTo)
+	}
 	return w
 }
 
@@ -81,9 +101,18 @@ func (w *Watcher) followers() []follower {
 // Start watches until the context ends, logging to the context's logger. Call it once.
 func (w *Watcher) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	for _, f := range w.followers() {
+	for _, f := range slices.Concat(w.followers(), w.feeds) {
 		running.Go(func() { f.run(ctx) })
 	}
+	for _, p := range w.pollers {
+		running.Go(func() { p.run(ctx) })
+	}
+	grace := time.AfterFunc(feedsGrace, func() {
+		if w.graceOver.Store(true); !w.Synced() {
+			w.changed()
+		}
+	})
+	defer grace.Stop()
 	running.Wait()
 	return nil
 }
@@ -130,7 +159,8 @@ func (w *Watcher) MachineAPI() (watched bool, why cluster.Gap) {
 // Snapshot returns the cluster as last seen, or [ErrNotSynced]. It asks the server only to confirm,
 // once, that a config which a node or pool names is really missing.
 //
-// The pods of a node that has just begun to drain follow in a moment, with a call of onChange.
+// The pods of a node that has just begun to drain follow in a moment, with a call of onChange. So do the logs
+// and whatever else only this snapshot's trouble calls for. Those are read again only as often as snapshots are taken.
 func (w *Watcher) Snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 	if !w.Synced() {
 		return nil, w.notSynced()
@@ -147,6 +177,9 @@ func (w *Watcher) Snapshot(ctx context.Context) (*cluster.Snapshot, error) {
 		controlPlane: w.currentControlPlane(),
 	}.addTo(s)
 	w.drains.latest().addTo(s, drainingNodes(s.Nodes))
+	for _, addTo := range w.contributions {
+		addTo(s)
+	}
 	return s, nil
 }
 
@@ -161,7 +194,11 @@ func (w *Watcher) changed() {
 }
 
 func (w *Watcher) allListed() bool {
-	for _, f := range w.followers() {
+	awaited := w.followers()
+	if !w.graceOver.Load() {
+		awaited = append(awaited, w.feeds...)
+	}
+	for _, f := range awaited {
 		if listed, _ := f.status(); !listed {
 			return false
 		}
