@@ -27,20 +27,28 @@ type Preview struct {
 
 // proposal is some new or changed configs, and the pools as they are without them.
 type proposal struct {
-	configs  []*cluster.Config
-	before   []*fault.Pool
-	unjudged sets.Set[string]
+	// names are those of the configs, and declared is what they declare.
+	names       sets.Set[string]
+	declared    sets.Set[cluster.EntryID]
+	before      []*fault.Pool
+	fipsBugSeen bool
+	unjudged    sets.Set[string]
 }
 
 // Check says what applying new or changed MachineConfigs would do, together with the pools that come with them.
 func Check(s *cluster.Snapshot, configs []*cluster.Config, pools []*cluster.Pool) Preview {
-	proposed := &proposal{configs: configs, before: fault.Pools(s, mco.Assign(s)), unjudged: sets.New[string]()}
+	before := fault.Pools(s, mco.Assign(s))
+	proposed := &proposal{
+		names: sets.New(cluster.ConfigNames(configs)...), declared: fault.Declared(configs),
+		before: before, fipsBugSeen: slices.ContainsFunc(before, showsFIPSBug), unjudged: sets.New[string](),
+	}
 	changed := withProposal(s, configs, pools)
 	after := fault.Pools(changed, mco.Assign(changed))
 	preview := Preview{Findings: []v1alpha1.Finding{}, Rollouts: []fault.Rollout{}}
 	for _, p := range after {
 		if old := proposed.predecessor(p.Name); !slices.Equal(old.Sources, p.Sources) {
-			preview.add(p, old, proposed.faultsIn(p, old))
+			from, to := mco.Merge(old.Sources, p.Release), mco.Merge(p.Sources, p.Release)
+			preview.add(p, from, to, proposed.faultsIn(p, old, from, to))
 		}
 	}
 	for _, c := range configs {
@@ -89,13 +97,13 @@ func (pr *proposal) cannotJudge(what string, args ...any) {
 	pr.unjudged.Insert(fmt.Sprintf(what, args...))
 }
 
-func (preview *Preview) add(p, old *fault.Pool, faults []*fault.Fault) {
+func (preview *Preview) add(p *fault.Pool, from, to *cluster.Config, faults []*fault.Fault) {
 	for _, f := range faults {
 		preview.Findings = append(preview.Findings, f.Finding(v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: p.Name}, p.Name))
 	}
-	if next := mco.Merge(p.Sources, p.Release); len(faults) == 0 && !sameRender(mco.Merge(old.Sources, p.Release), next) {
+	if len(faults) == 0 && !sameRender(from, to) {
 		preview.Rollouts = append(preview.Rollouts, fault.Rollout{
-			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...), To: next,
+			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...), To: to,
 		})
 	}
 }

@@ -95,6 +95,15 @@ type Entry struct {
 	Appends bool
 }
 
+// EntryID is what merging goes by, in a form that can be the key of a map.
+type EntryID struct {
+	Kind EntryKind
+	Key  string
+}
+
+// ID is the same for two entries of which one would override the other.
+func (e Entry) ID() EntryID { return EntryID{e.Kind, e.Key} }
+
 // CompareEntries orders entries by kind and key.
 func CompareEntries(a, b Entry) int {
 	if a.Kind != b.Kind {

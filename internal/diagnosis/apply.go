@@ -120,16 +120,7 @@ func (p *pool) keepsChangesOf(abandoned, current *cluster.Config, path string) b
 
 // changedSince returns every source that has a hand in how the target's files and units differ from a config.
 func (p *pool) changedSince(old *cluster.Config) []*cluster.Config {
-	changes := pick.Where(mco.Changes(old, p.TargetConfig), func(c mco.Change) bool { return !c.Removed })
-	var changed []*cluster.Config
-	for _, change := range changes {
-		for _, c := range pick.Prefer(pick.Where(p.Blamable(), func(c *cluster.Config) bool { return c.Declares(change.Entry) }), p.IsNew) {
-			if !slices.Contains(changed, c) {
-				changed = append(changed, c)
-			}
-		}
-	}
-	return changed
+	return p.Behind(pick.Where(mco.Changes(old, p.TargetConfig), func(c mco.Change) bool { return !c.Removed }))
 }
 
 // amended reports whether a render between the current config and the target had a third version of the path.

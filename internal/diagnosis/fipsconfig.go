@@ -11,7 +11,6 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
-	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 )
 
@@ -25,7 +24,7 @@ func (p *pool) planFIPSConfig(f *Finding) *Finding {
 		return f.withhold(v1alpha1.WithheldUnsafe, "%s", obstacle)
 	}
 	for _, other := range p.selecting(step.Labels) {
-		next := mco.Merge(other.Sources, p.Release)
+		next := new(*other.without(nil))
 		next.FIPS = true
 		if why := other.againstRolling(next); why != "" {
 			return f.withhold(v1alpha1.WithheldUnsafe, "%s", why)

@@ -91,7 +91,13 @@ func selectingLabels(c *cluster.Config, pools []*pool) labels.Set {
 	return taken
 }
 
-// without predicts the pool's render once a source has left it.
+// without predicts the pool's render once a source, or else nil, has left it. The result is shared and must not be changed.
 func (p *pool) without(source *cluster.Config) *cluster.Config {
-	return mco.Merge(pick.Where(p.Sources, func(c *cluster.Config) bool { return c != source }), p.Release)
+	if p.predicted == nil {
+		p.predicted = map[*cluster.Config]*cluster.Config{}
+	}
+	if p.predicted[source] == nil {
+		p.predicted[source] = mco.Merge(pick.Where(p.Sources, func(c *cluster.Config) bool { return c != source }), p.Release)
+	}
+	return p.predicted[source]
 }

@@ -7,6 +7,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // renderFault finds out why the MCO cannot render the pool. From 4.16 that is where bad changes are stopped.
@@ -104,8 +105,7 @@ func (p *pool) targetHasMoreThan(sources *cluster.Config) bool {
 	dropped := func(e cluster.Entry) bool {
 		return e.Kind != cluster.KindCredential && e.Kind != cluster.KindUser && !sources.Declares(e)
 	}
-	return slices.ContainsFunc(p.TargetConfig.Entries, dropped) ||
-		slices.ContainsFunc(p.TargetConfig.Extensions, func(name string) bool { return !slices.Contains(sources.Extensions, name) })
+	return slices.ContainsFunc(p.TargetConfig.Entries, dropped) || len(pick.Without(p.TargetConfig.Extensions, sources.Extensions)) > 0
 }
 
 // justEdited holds only for a moment, since an edit that changes nothing in the merge gives no new target.

@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -81,7 +80,7 @@ func (p *pool) unblamed(r mco.Reason, message string) *Finding {
 	if added := p.Added(); len(added) > 0 {
 		f.advise("Since its last complete rollout the pool has gained %s.", text.List(added))
 	}
-	if lost := pick.Where(p.Completed.Sources, func(name string) bool { return !slices.Contains(p.Target.Sources, name) }); len(lost) > 0 && len(p.Target.Sources) > 0 {
+	if lost := pick.Without(p.Completed.Sources, p.Target.Sources); len(lost) > 0 && len(p.Target.Sources) > 0 {
 		f.advise("It has lost %s.", text.List(lost))
 	}
 	return f

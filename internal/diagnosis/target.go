@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -56,9 +58,9 @@ func (p *pool) conflictInTarget() *Finding {
 	}
 	paths := mco.Conflicts(p.TargetConfig, p.Release)
 	if len(paths) > 0 && p.CompletedConfig != nil {
-		lived := mco.Conflicts(p.CompletedConfig, p.Release)
+		lived, failed := sets.New(mco.Conflicts(p.CompletedConfig, p.Release)...), pick.Where(p.Members, (*cluster.Node).Failed)
 		paths = pick.Where(paths, func(path string) bool {
-			return !slices.Contains(lived, path) || slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+			return !lived.Has(path) || slices.ContainsFunc(failed, func(n *cluster.Node) bool { return p.failsAt(n, path) })
 		})
 	}
 	return p.quarantine(findingOf(p.Conflict(paths)))
@@ -74,7 +76,7 @@ func (p *pool) extensionsInTarget() *Finding {
 	if p.TargetConfig == nil || p.CompletedConfig == nil || p.doneOnTarget() {
 		return nil
 	}
-	unknown := pick.Where(mco.UnknownExtensions(p.TargetConfig, p.Release), func(name string) bool { return !slices.Contains(p.CompletedConfig.Extensions, name) })
+	unknown := pick.Without(mco.UnknownExtensions(p.TargetConfig, p.Release), p.CompletedConfig.Extensions)
 	return p.quarantine(findingOf(p.BadExtensions(unknown)))
 }
 
@@ -83,9 +85,12 @@ func (p *pool) modesInTarget() *Finding {
 	if p.TargetConfig == nil || p.Release.Has(mco.NeverRendersBadModes) {
 		return nil
 	}
-	return p.quarantine(findingOf(p.BadModes(pick.Where(mco.BadModes(p.TargetConfig), func(path string) bool {
-		untried := p.CompletedConfig != nil && !slices.Contains(mco.BadModes(p.CompletedConfig), path) && !p.doneOnTarget()
-		return untried || slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return p.failsAt(n, path) })
+	bad, untried, failed := mco.BadModes(p.TargetConfig), sets.New[string](), pick.Where(p.Members, (*cluster.Node).Failed)
+	if p.CompletedConfig != nil && !p.doneOnTarget() {
+		untried.Insert(pick.Without(bad, mco.BadModes(p.CompletedConfig))...)
+	}
+	return p.quarantine(findingOf(p.BadModes(pick.Where(bad, func(path string) bool {
+		return untried.Has(path) || slices.ContainsFunc(failed, func(n *cluster.Node) bool { return p.failsAt(n, path) })
 	}))))
 }
 

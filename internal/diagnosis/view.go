@@ -31,7 +31,10 @@ type view struct {
 type pool struct {
 	*fault.Pool
 	*view
-	holdup holdup
+	// rendered and predicted keep what renders and without have worked out, since each node and each other pool may ask again.
+	rendered  []*cluster.Config
+	predicted map[*cluster.Config]*cluster.Config
+	holdup    holdup
 }
 
 func newView(s *cluster.Snapshot) *view {
@@ -76,13 +79,16 @@ func (p *pool) doneOnTarget() bool {
 
 // renders returns all of the pool's rendered configs.
 func (p *pool) renders() []*cluster.Config {
-	var renders []*cluster.Config
+	if p.rendered != nil {
+		return p.rendered
+	}
+	p.rendered = []*cluster.Config{}
 	for _, c := range p.Configs {
 		if mco.RenderedFor(p.Name, c.Name) {
-			renders = append(renders, c)
+			p.rendered = append(p.rendered, c)
 		}
 	}
-	return renders
+	return p.rendered
 }
 
 // noteWhatIsMissing is silent for a pool at rest, which needs no config to be found healthy.

@@ -3,6 +3,8 @@ package fault
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
@@ -17,10 +19,11 @@ func (p *Pool) Suspects(test func(*cluster.Config) bool) []*cluster.Config {
 
 // Blamable adds to the sources those that have lost their label, but are still part of the target.
 func (p *Pool) Blamable() []*cluster.Config {
-	configs := slices.Clone(p.Sources)
+	configs, listed := slices.Clone(p.Sources), sets.New(p.Sources...)
 	for _, name := range p.Target.Sources {
-		if c := p.snapshot.Configs[name]; c != nil && !slices.Contains(configs, c) {
+		if c := p.snapshot.Configs[name]; c != nil && !listed.Has(c) {
 			configs = append(configs, c)
+			listed.Insert(c)
 		}
 	}
 	return configs
@@ -31,8 +34,45 @@ func (p *Pool) Culprits(suspects []*cluster.Config) []string {
 	if slices.ContainsFunc(suspects, p.IsNew) && !slices.ContainsFunc(suspects, mco.FromRelease) {
 		return cluster.ConfigNames(suspects)
 	}
-	if gone := pick.Where(p.Added(), func(name string) bool { return slices.Contains(p.Absent, name) }); len(gone) > 0 {
+	if gone := pick.Where(p.Added(), sets.New(p.Absent...).Has); len(gone) > 0 {
 		return gone
 	}
 	return cluster.ConfigNames(suspects)
+}
+
+// Behind returns every source that has a hand in the changes. Of those that declare one entry, the new ones are preferred.
+func (p *Pool) Behind(changes []mco.Change) []*cluster.Config {
+	declaring := map[cluster.EntryID][]*cluster.Config{}
+	for _, change := range changes {
+		declaring[change.ID()] = nil
+	}
+	for _, c := range p.Blamable() {
+		for _, entry := range c.Entries {
+			if others, changed := declaring[entry.ID()]; changed {
+				declaring[entry.ID()] = append(others, c)
+			}
+		}
+	}
+	var behind []*cluster.Config
+	listed := sets.New[*cluster.Config]()
+	for _, change := range changes {
+		for _, c := range pick.Prefer(declaring[change.ID()], p.IsNew) {
+			if !listed.Has(c) {
+				behind = append(behind, c)
+				listed.Insert(c)
+			}
+		}
+	}
+	return behind
+}
+
+// Declared returns what any of the configs declares.
+func Declared(configs []*cluster.Config) sets.Set[cluster.EntryID] {
+	declared := sets.New[cluster.EntryID]()
+	for _, c := range configs {
+		for _, entry := range c.Entries {
+			declared.Insert(entry.ID())
+		}
+	}
+	return declared
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -16,8 +18,11 @@ func (p *Pool) Conflict(paths []string) *Fault {
 	if len(paths) == 0 {
 		return nil
 	}
+	clashing := sets.New(paths...)
 	involved := func(c *cluster.Config) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return slices.ContainsFunc(mco.At(c, path), mco.Occupies) })
+		return slices.ContainsFunc(c.Entries, func(e cluster.Entry) bool {
+			return e.Kind <= cluster.KindDropin && clashing.Has(e.Key) && mco.Occupies(e)
+		})
 	}
 	suspects := pick.Prefer(p.Suspects(involved), func(c *cluster.Config) bool {
 		return p.CompletedConfig != nil && slices.ContainsFunc(mco.At(c, paths[0]), func(e cluster.Entry) bool { return !p.CompletedConfig.Declares(e) })

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -16,9 +18,8 @@ func (p *Pool) BadExtensions(names []string) *Fault {
 	if len(names) == 0 {
 		return nil
 	}
-	suspects := p.Suspects(func(c *cluster.Config) bool {
-		return slices.ContainsFunc(c.Extensions, func(name string) bool { return slices.Contains(names, name) })
-	})
+	unknown := sets.New(names...)
+	suspects := p.Suspects(func(c *cluster.Config) bool { return unknown.HasAny(c.Extensions...) })
 	return found(v1alpha1.CauseInvalidConfig, "This release has no extension %s.", mco.Sanitize(text.List(names), MaxPath)).
 		blame(p.Culprits(suspects)...).advise("Correct or remove the extension.")
 }
@@ -28,9 +29,8 @@ func (p *Pool) BadModes(paths []string) *Fault {
 	if len(paths) == 0 {
 		return nil
 	}
-	suspects := p.Suspects(func(c *cluster.Config) bool {
-		return slices.ContainsFunc(mco.BadModes(c), func(path string) bool { return slices.Contains(paths, path) })
-	})
+	bad := sets.New(paths...)
+	suspects := p.Suspects(func(c *cluster.Config) bool { return bad.HasAny(mco.BadModes(c)...) })
 	return found(v1alpha1.CauseInvalidConfig, "The mode of %s is above 0777, so every node fails validation after its reboot.", mco.Sanitize(paths[0], MaxPath)).
 		blame(p.Culprits(suspects)...).advise("Correct the mode. JSON takes it in decimal: 420 for 0644.")
 }

@@ -25,6 +25,8 @@ type Pool struct {
 	Absent []string
 
 	snapshot *cluster.Snapshot
+	// completed is Completed.Sources as a set, once IsNew has needed it.
+	completed sets.Set[string]
 }
 
 // Pools returns the snapshot's pools, by name.
@@ -53,7 +55,18 @@ func (p *Pool) Complete() bool { return p.snapshot.Live || p.TargetConfig != nil
 
 // IsNew reports whether a source has joined the pool since its last complete rollout.
 func (p *Pool) IsNew(c *cluster.Config) bool {
-	return p.Completed.Name != "" && !slices.Contains(p.Completed.Sources, c.Name)
+	if p.completed == nil {
+		p.completed = sets.New(p.Completed.Sources...)
+	}
+	return p.Completed.Name != "" && !p.completed.Has(c.Name)
+}
+
+// WithHistory returns the pool as if it had completed a rollout of some sources, and were moving to others, of which none is absent.
+func (p *Pool) WithHistory(completed, target []string) *Pool {
+	pool, next := *p.Pool, *p
+	pool.Completed, pool.Target.Sources = cluster.Render{Name: "now", Sources: completed}, target
+	next.Pool, next.Absent, next.completed = &pool, nil, nil
+	return &next
 }
 
 // Departed returns the names of the sources that the pool has had, and selects no more.
@@ -63,8 +76,11 @@ func (p *Pool) Departed() []string {
 
 // Added names the target's sources that somebody has added since the last complete rollout, if that is on record.
 func (p *Pool) Added() []string {
-	return pick.Where(p.Target.Sources, func(name string) bool {
-		upgradeAddedIt := mco.NamedLikeRelease(name) && !p.snapshot.Live
-		return len(p.Completed.Sources) > 0 && !slices.Contains(p.Completed.Sources, name) && !upgradeAddedIt
+	if len(p.Completed.Sources) == 0 {
+		return nil
+	}
+	return pick.Where(pick.Without(p.Target.Sources, p.Completed.Sources), func(name string) bool {
+		upgradeAddedIt := !p.snapshot.Live && mco.NamedLikeRelease(name)
+		return !upgradeAddedIt
 	})
 }

@@ -3,6 +3,8 @@ package fault
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -16,17 +18,11 @@ func (p *Pool) Unsupported(refused []mco.Change) *Fault {
 		return nil
 	}
 	// A clue that leads to a new config is better than one that may only be a difference in spelling.
-	refused = pick.Prefer(refused, func(change mco.Change) bool {
-		return slices.ContainsFunc(p.Sources, func(c *cluster.Config) bool { return p.IsNew(c) && c.Declares(change.Entry) })
-	})
+	inNew := Declared(pick.Where(p.Sources, p.IsNew))
+	refused = pick.Prefer(refused, func(change mco.Change) bool { return inNew.Has(change.ID()) })
 	f := found(v1alpha1.CauseUnsupportedChange, "The pool's next config %s, which the MCO cannot do on a running node.",
 		text.List(slices.Compact(pick.Names(refused, describeChange))))
-	suspects := p.Suspects(func(c *cluster.Config) bool {
-		return slices.ContainsFunc(refused, func(change mco.Change) bool {
-			own, has := c.Entry(change.Kind, change.Key)
-			return has && own.Appends == change.Appends && (own.Content != cluster.NoContent || change.Kind != cluster.KindUser || own.Key != "core")
-		})
-	})
+	suspects := p.Suspects(asksForAny(refused))
 	if len(suspects) == 0 && refused[0].Removed {
 		return f.blame(p.Departed()...).advise("Put back what was removed. It can only be dropped by replacing the machines.")
 	}
@@ -34,6 +30,24 @@ func (p *Pool) Unsupported(refused []mco.Change) *Fault {
 		return f.blame(p.Culprits(suspects)...).advise("Take the file out of the config. It does not outlast a reboot, so no node can finish an update that has it.")
 	}
 	return f.blame(p.Culprits(suspects)...).advise("Take the change back. If it is wanted, replace the machines: it is applied only at installation.")
+}
+
+// asksForAny tests a config for an entry that is behind one of the refused changes.
+func asksForAny(refused []mco.Change) func(*cluster.Config) bool {
+	type request struct {
+		cluster.EntryID
+		appends bool
+	}
+	requests := sets.New[request]()
+	for _, change := range refused {
+		requests.Insert(request{change.ID(), change.Appends})
+	}
+	return func(c *cluster.Config) bool {
+		return slices.ContainsFunc(c.Entries, func(own cluster.Entry) bool {
+			onlyCredentials := own.Kind == cluster.KindUser && own.Key == "core" && own.Content == cluster.NoContent
+			return requests.Has(request{own.ID(), own.Appends}) && !onlyCredentials
+		})
+	}
 }
 
 var sectionNames = map[cluster.EntryKind]string{

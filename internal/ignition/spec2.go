@@ -36,24 +36,29 @@ func unconvertible(old *ign2.Config) error {
 	return nil
 }
 
+// member is a user's key or a unit's drop-in.
+type member struct{ owner, name string }
+
 func translatePasswd(old ign2.Passwd) ign3.Passwd {
 	var passwd ign3.Passwd
 	for _, group := range old.Groups {
 		passwd.Groups = append(passwd.Groups, ign3.PasswdGroup{Name: group.Name, Gid: group.Gid})
 	}
+	index, keys := map[string]int{}, map[member]bool{}
 	for _, u := range old.Users {
-		i := slices.IndexFunc(passwd.Users, func(user ign3.PasswdUser) bool { return user.Name == u.Name })
-		if i < 0 {
-			i, passwd.Users = len(passwd.Users), append(passwd.Users, ign3.PasswdUser{Name: u.Name})
+		if _, seen := index[u.Name]; !seen {
+			index[u.Name] = len(passwd.Users)
+			passwd.Users = append(passwd.Users, ign3.PasswdUser{Name: u.Name})
 		}
-		user := &passwd.Users[i]
+		user := &passwd.Users[index[u.Name]]
 		user.PasswordHash, user.UID = u.PasswordHash, u.UID
 		user.HomeDir, user.Shell, user.Gecos = nilIfZero(u.HomeDir), nilIfZero(u.Shell), nilIfZero(u.Gecos)
 		for _, group := range u.Groups {
 			user.Groups = append(user.Groups, ign3.Group(group))
 		}
 		for _, key := range u.SSHAuthorizedKeys {
-			if !slices.Contains(user.SSHAuthorizedKeys, ign3.SSHAuthorizedKey(key)) {
+			if id := (member{u.Name, string(key)}); !keys[id] {
+				keys[id] = true
 				user.SSHAuthorizedKeys = append(user.SSHAuthorizedKeys, ign3.SSHAuthorizedKey(key))
 			}
 		}
@@ -135,7 +140,7 @@ func translateUnits(old []ign2.Unit) []ign3.Unit {
 // mergeUnits keeps the last entry for each unit, with the drop-ins of all.
 func mergeUnits(listed []ign3.Unit) []ign3.Unit {
 	var units []ign3.Unit
-	index := map[string]int{}
+	index, dropins := map[string]int{}, map[member]bool{}
 	for _, u := range slices.Backward(listed) {
 		if _, seen := index[u.Name]; !seen {
 			index[u.Name] = len(units)
@@ -143,7 +148,8 @@ func mergeUnits(listed []ign3.Unit) []ign3.Unit {
 		}
 		unit := &units[index[u.Name]]
 		for _, d := range u.Dropins {
-			if !slices.ContainsFunc(unit.Dropins, func(kept ign3.Dropin) bool { return kept.Name == d.Name }) {
+			if id := (member{u.Name, d.Name}); !dropins[id] {
+				dropins[id] = true
 				unit.Dropins = append(unit.Dropins, d)
 			}
 		}

@@ -1,6 +1,8 @@
 // Package pick has the filters that package slices lacks. None changes its input.
 package pick
 
+import "k8s.io/apimachinery/pkg/util/sets"
+
 // Where returns, in a new slice, the items that pass the test.
 func Where[T any](items []T, test func(T) bool) []T {
 	var passed []T
@@ -27,4 +29,10 @@ func Names[T any](items []T, name func(T) string) []string {
 		names = append(names, name(item))
 	}
 	return names
+}
+
+// Without returns, in a new slice, the items that are not among the others. Its time is linear.
+func Without[T comparable](items, others []T) []T {
+	excluded := sets.New(others...)
+	return Where(items, func(item T) bool { return !excluded.Has(item) })
 }
