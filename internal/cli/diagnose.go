@@ -11,7 +11,7 @@ import (
 
 func newDiagnoseCommand(a *app) *cobra.Command {
 	var (
-		from   source
+		from   = source{dryRunEvictions: true}
 		output format
 	)
 	cmd := &cobra.Command{

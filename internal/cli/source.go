@@ -17,7 +17,11 @@ import (
 )
 
 // source is where a command gets its cluster from: the dumps named by --from, or else the API server.
-type source struct{ paths []string }
+type source struct {
+	paths []string
+	// dryRunEvictions has a live read ask the server about the pods that slow drains have left.
+	dryRunEvictions bool
+}
 
 func (s *source) addFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.paths, "from", nil,
@@ -31,7 +35,7 @@ func (s *source) snapshot(ctx context.Context, a *app) (snapshot *cluster.Snapsh
 		stop := terminal.Progress(a.ErrOut, func() string { return fmt.Sprintf("Read %d files...", reader.Files()) })
 		snapshot, warnings, err = reader.Read(ctx, s.paths)
 		stop()
-	} else if snapshot, err = a.liveSnapshot(ctx); err == nil {
+	} else if snapshot, err = a.liveSnapshot(ctx, func(r *live.Reader) { r.DryRunEvictions = s.dryRunEvictions }); err == nil {
 		warnings = unreadParts(snapshot)
 	}
 	for _, warning := range warnings {
@@ -48,10 +52,13 @@ func (a *app) liveReader() (*live.Reader, error) {
 	return live.NewReader(config)
 }
 
-func (a *app) liveSnapshot(ctx context.Context) (*cluster.Snapshot, error) {
+func (a *app) liveSnapshot(ctx context.Context, settings ...func(*live.Reader)) (*cluster.Snapshot, error) {
 	reader, err := a.liveReader()
 	if err != nil {
 		return nil, err
+	}
+	for _, set := range settings {
+		set(reader)
 	}
 	var progress atomic.Pointer[string]
 	progress.Store(new("Connecting..."))

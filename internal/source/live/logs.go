@@ -44,6 +44,9 @@ func (r *Reader) logs() inquiry {
 }
 
 func (r *Reader) readLog(ctx context.Context, log logOf) ([]cluster.LogLine, error) {
+	if log.unreachable {
+		return nil, fmt.Errorf("the kubelet of %s has stopped reporting", log.node)
+	}
 	pod, err := r.podOf(ctx, log)
 	if pod == nil {
 		return nil, err

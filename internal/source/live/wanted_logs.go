@@ -13,7 +13,11 @@ import (
 const slowRender = 2 * time.Minute
 
 // logOf names a log by what writes it. The controller's has no node.
-type logOf struct{ component, node string }
+type logOf struct {
+	component, node string
+	// unreachable is true if the node's kubelet has stopped reporting, so that asking it would only hang.
+	unreachable bool
+}
 
 // wantedLogs returns the logs that may explain some trouble. An ordinary rollout wants none.
 func wantedLogs(s *cluster.Snapshot) []logOf {
@@ -22,8 +26,7 @@ func wantedLogs(s *cluster.Snapshot) []logOf {
 	for _, n := range s.Nodes {
 		slow := slowDrain(n, s.Now)
 		drainIsSlow = drainIsSlow || slow
-		// A kubelet that has stopped reporting serves no log.
-		if mco.NeedsLogs(n) && (slow || !mco.Draining(n)) && !n.Unreachable {
+		if mco.NeedsLogs(n) && (slow || !mco.Draining(n)) {
 			troubled = append(troubled, n)
 		}
 	}
@@ -32,7 +35,7 @@ func wantedLogs(s *cluster.Snapshot) []logOf {
 		logs = append(logs, logOf{component: mco.ComponentController})
 	}
 	for _, name := range mostTellingFirst(troubled) {
-		logs = append(logs, logOf{component: mco.ComponentDaemon, node: name})
+		logs = append(logs, logOf{component: mco.ComponentDaemon, node: name, unreachable: s.Nodes[name].Unreachable})
 	}
 	return logs
 }
@@ -40,10 +43,12 @@ func wantedLogs(s *cluster.Snapshot) []logOf {
 // mostTellingFirst puts the failed nodes first, and among them one for each reason, so that hundreds with one fault hide no other.
 func mostTellingFirst(nodes []*cluster.Node) []string {
 	slices.SortFunc(nodes, func(a, b *cluster.Node) int { return strings.Compare(a.Name, b.Name) })
-	var distinct, repeated, others []string
+	var distinct, repeated, others, unreachable []string
 	seen := map[string]bool{}
 	for _, n := range nodes {
 		switch {
+		case n.Unreachable:
+			unreachable = append(unreachable, n.Name)
 		case !n.Failed():
 			others = append(others, n.Name)
 		case seen[n.Reason]:
@@ -52,7 +57,7 @@ func mostTellingFirst(nodes []*cluster.Node) []string {
 			seen[n.Reason], distinct = true, append(distinct, n.Name)
 		}
 	}
-	return slices.Concat(distinct, repeated, others)
+	return slices.Concat(distinct, repeated, others, unreachable)
 }
 
 // rendersAreSlow reports whether some pool has long been waiting for a generator, or for a config to be merged.
