@@ -12,9 +12,10 @@ import (
 	"mcremediation.io/operator/internal/text"
 )
 
-// holdup is a pool's update that stands still because nodes are out of service. The MCO neither updates such a node
-// nor counts it as finished, and each uses up one of maxUnavailable.
+// holdup is a pool's update that stands still, with no node at work. Its zero value is none.
 type holdup struct {
+	// nodes are those out of service, if that is why. The MCO neither updates such a node nor counts it as finished,
+	// and each uses up one of maxUnavailable.
 	nodes []*cluster.Node
 	// since is the last sign of progress.
 	since time.Time
@@ -34,11 +35,7 @@ func (p *pool) behind(n *cluster.Node) bool {
 }
 
 func holdupOf(p *pool) holdup {
-	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() })
-	if len(out) == 0 || !p.hasWork() || slices.ContainsFunc(p.Members, updating) {
-		return holdup{}
-	}
-	if len(out) < p.maxUnavailable() && slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return n.Serving() && p.behind(n) }) {
+	if !p.hasWork() || slices.ContainsFunc(p.Members, updating) {
 		return holdup{}
 	}
 	since := p.rolloutBegan()
@@ -51,12 +48,16 @@ func holdupOf(p *pool) holdup {
 	if !p.older(since, holdupLimit) {
 		return holdup{}
 	}
+	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() })
+	if len(out) < p.maxUnavailable() && slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return n.Serving() && p.behind(n) }) {
+		return holdup{since: since}
+	}
 	return holdup{nodes: out, since: since}
 }
 
 func leftCordoned(in input) *Finding {
 	p, n := in.pool, in.node
-	if !n.Cordoned || !n.Ready || len(p.holdup.nodes) == 0 {
+	if !n.Cordoned || !n.Ready || n.State != cluster.StateDone || len(p.holdup.nodes) == 0 {
 		return nil
 	}
 	f := found(v1alpha1.CauseLeftCordoned, "The node is Done but cordoned, and its pool's update cannot finish until it is uncordoned.").began(p.holdup.since)
@@ -89,15 +90,33 @@ func deletedMachineAdvice(machine *cluster.DeletedMachine) string {
 		"The Machine's conditions say more: oc -n openshift-machine-api describe machine " + text.ShellQuote(machine.Name)
 }
 
-// impairedNodes is for a holdup that no node's own finding explains.
-func impairedNodes(p *pool) *Finding {
-	if !p.older(p.holdup.since, progressLimit) {
+// standstill is for a holdup that no node's own finding explains. A dump may lack the node that is at work.
+func standstill(p *pool) *Finding {
+	operatorSaysWhy := p.complaint.Component == mco.ComponentController
+	if !p.older(p.holdup.since, progressLimit) || p.rolloutBegan().IsZero() || !p.Live && len(p.Members) < p.MachineCount || operatorSaysWhy {
 		return nil
 	}
-	names := cluster.NodeNames(p.holdup.nodes)
-	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s, because the MCO counts %s as unavailable: not ready, under disk pressure or with no network.",
-		progressLimitText, text.List(names)).advise("Bring those nodes back into service. Their conditions say what is wrong.").
+	f := found(v1alpha1.CauseStalled, "The pool's update has stood still for over %s.", progressLimitText).began(p.holdup.since).
 		citeCondition(string(v1alpha1.SubjectPool), p.Name, mco.ConditionUpdating, p.Conditions[mco.ConditionUpdating])
-	f.Nodes = names
-	return f.began(p.holdup.since)
+	if f.Nodes = cluster.NodeNames(p.holdup.nodes); len(f.Nodes) > 0 {
+		return f.explain("The MCO counts %s as unavailable: not ready, under disk pressure or with no network.", text.List(f.Nodes)).
+			advise("Bring those nodes back into service. Their conditions say what is wrong.")
+	}
+	if f.Nodes = cluster.NodeNames(pick.Where(p.Members, func(n *cluster.Node) bool { return n.CurrentConfig == "" })); len(f.Nodes) > 0 {
+		return p.checkDaemon(f.explain("No daemon has ever reported for %s.", text.List(f.Nodes)), p.Nodes[f.Nodes[0]])
+	}
+	if !slices.ContainsFunc(p.Members, p.behind) {
+		return nil
+	}
+	return adviseOnIdleController(p, f.explain("There is room, and the MCO gives no node the new config."))
+}
+
+func adviseOnIdleController(p *pool, f *Finding) *Finding {
+	if pod := p.unwellController(renderLimit); pod != nil {
+		return f.explain("%s", describeUnwell(pod)).citePod(pod).advise("%s", podAdvice(pod))
+	}
+	if config, build := currentBuild(p); config != "" && (build == nil || !build.Succeeded.True) {
+		return f.advise("It waits for an image from the MachineOSConfig %s. Look at the build's pod, and at the log of %s.", config, mco.ComponentBuilder)
+	}
+	return f.advise(controllerLogAdvice)
 }

@@ -35,6 +35,7 @@ var (
 		downInUpdate,
 		drainHeldByBudget,
 		noProgress,
+		keepsRebooting,
 		doneWithLeftovers,
 		leftCordoned,
 		downOutsideUpdate,
@@ -170,6 +171,21 @@ func noProgress(in input) *Finding {
 		return nil
 	}
 	return in.pool.checkDaemon(found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", in.node.DesiredConfig, progressLimitText), in.node)
+}
+
+// keepsRebooting is for a node whose every reboot passes for progress.
+func keepsRebooting(in input) *Finding {
+	p, n := in.pool, in.node
+	began := latest(n.CordonedSince, n.Assigned)
+	if desired := p.Configs[n.DesiredConfig]; desired != nil {
+		began = latest(began, desired.Created)
+	}
+	if !updating(n) || n.CordonedSince.IsZero() || n.DrainOutstanding() || !p.older(began, loopLimit) || !p.within(n.ReadySince, progressLimit) {
+		return nil
+	}
+	return found(v1alpha1.CauseStalled, "The node has been in one update for over %s, and has rebooted lately without finishing it.", loopLimitText).
+		advise("If journalctl --list-boots shows that it keeps rebooting, look for a unit or a tmpfiles.d rule that creates %s at each boot.", mco.ForceFile).
+		advise(daemonLogAdvice).began(began)
 }
 
 func doneWithLeftovers(in input) *Finding { return in.pool.leftovers(in.node) }

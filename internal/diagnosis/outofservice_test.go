@@ -88,3 +88,21 @@ func TestCordonThatKeepsAnUpdateFromEnding(t *testing.T) {
 	}
 	w.after(time.Hour).expect(isCordoned)
 }
+
+func TestPoolWithRoomThatUpdatesNoNode(t *testing.T) {
+	w := newWorld(t, v420).apply(motd())
+	w.after(89 * time.Minute).expect()
+	w.Expect(w.after(2 * time.Minute).expect("worker Stalled [] []").Advice).To(ContainSubstring("machine-config-controller"))
+	for _, n := range w.Nodes {
+		n.CurrentConfig, n.DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
+	}
+	w.node.CurrentConfig, w.node.DesiredConfig, w.node.State = "", "", ""
+	w.Expect(w.expect("worker Stalled [] []").Summary).To(ContainSubstring("No daemon has ever reported for worker-0"))
+}
+
+func TestRebootsAreNoProgressForEver(t *testing.T) {
+	reboot := func(w *world) { w.node.State, w.node.ReadySince, w.node.Reported = cluster.StateWorking, w.Now, w.Now }
+	w := newWorld(t, v420).apply(motd()).drain().with(cordon)
+	w.after(2 * time.Hour).with(reboot).expect()
+	w.Expect(w.after(2 * time.Hour).with(reboot).expect("worker-0 Stalled [] []").Advice).To(ContainSubstring("keeps rebooting"))
+}

@@ -68,9 +68,7 @@ func (b *backlog) addEdits(sources []*cluster.Config) {
 		return
 	}
 	frozen := b.frozenBy() != nil
-	suspects := pick.Where(sources, func(c *cluster.Config) bool {
-		return c.Edited.After(b.TargetConfig.Created) || frozen && !mco.FromRelease(c)
-	})
+	suspects := pick.Where(sources, func(c *cluster.Config) bool { return frozen || c.Edited.After(b.TargetConfig.Created) })
 	if len(suspects) == 0 {
 		return
 	}
@@ -83,7 +81,8 @@ func (b *backlog) addEdits(sources []*cluster.Config) {
 	}
 	arguments, extensions := sets.New(b.TargetConfig.KernelArguments...), sets.New(b.TargetConfig.Extensions...)
 	for _, c := range suspects {
-		if slices.ContainsFunc(c.Entries, unrendered) || !arguments.HasAll(c.KernelArguments...) || !extensions.HasAll(c.Extensions...) {
+		newImage := frozen && c.OSImageURL != "" && c.OSImageURL == next.OSImageURL && c.OSImageURL != b.TargetConfig.OSImageURL
+		if newImage || slices.ContainsFunc(c.Entries, unrendered) || !arguments.HasAll(c.KernelArguments...) || !extensions.HasAll(c.Extensions...) {
 			b.add(c.Name, c.Edited)
 		}
 	}

@@ -107,3 +107,11 @@ func TestNoQuarantineWhileNothingRenders(t *testing.T) {
 	newWorld(t, v410).apply(autofs()).drain().fail(missingUnit).with(failing(mco.KindKubeletConfig)).after(time.Hour).
 		expect("worker ApplyFailed [99-autofs] [QuarantineConfig]")
 }
+
+func TestUpgradeThatIsNotRendered(t *testing.T) {
+	w := newWorld(t, v420).with(failing(mco.KindKubeletConfig)).after(time.Hour)
+	w.Configs["00-worker"].OSImageURL = w.image
+	w.expect()
+	w.Configs["00-worker"].OSImageURL = sim.Image(1)
+	w.complain(inUpgrade + poolUnready).after(time.Hour).expect(blockedRender)
+}

@@ -19,6 +19,8 @@ import (
 const (
 	// progressLimit outlasts the hour that the daemon waits for a drain.
 	progressLimit, progressLimitText = 90 * time.Minute, "90 minutes"
+	// loopLimit outlasts an update that takes as long as it can at each of its stages.
+	loopLimit, loopLimitText = 3 * time.Hour, "3 hours"
 	// rebootLimit outlasts the reboot of a large physical server.
 	rebootLimit, rebootLimitText = 45 * time.Minute, "45 minutes"
 	// pauseLimit outlasts a planned, staged rollout.
@@ -97,7 +99,7 @@ func (p *pool) poolTrouble(explained bool) *Finding {
 	if f := p.otherDegradation(explained); f != nil || explained {
 		return f
 	}
-	return impairedNodes(p)
+	return standstill(p)
 }
 
 // otherDegradation makes sure that no degraded pool goes unreported.
