@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -18,11 +17,17 @@ import (
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/controlplane"
-	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/source/manifest"
 )
 
 const launchedDir = "cluster-api/machines"
+
+// The limits of a directory, where a real one has under a megabyte and a few machines. docs/cli.md gives the same figures.
+const (
+	maxSize = 64 << 20
+	// maxMachineSize bounds the control plane's objects together, which are kept whole.
+	maxMachineSize = 1 << 20
+)
 
 // loaded are the directories that the installer reads manifests from.
 var loaded = []string{"manifests", "openshift", launchedDir}
@@ -51,35 +56,52 @@ type Directory struct {
 	pools     []*cluster.Pool
 	config    installConfig
 	generated *generated
+
+	budget      manifest.Budget
+	digests     manifest.Proposals
+	machineSize int
 }
 
 // Load reads a directory. Its error names any file that is malformed.
 func Load(root string) (*Directory, error) {
-	if _, err := os.Stat(root); err != nil {
+	files, err := readManifests(root)
+	if err != nil {
 		return nil, err
-	}
-	files := map[string][]byte{}
-	for _, dir := range loaded {
-		entries, err := os.ReadDir(filepath.Join(root, dir))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		for _, entry := range entries {
-			if name := filepath.Join(dir, entry.Name()); !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
-				if files[name], err = os.ReadFile(filepath.Join(root, name)); err != nil {
-					return nil, err
-				}
-			}
-		}
 	}
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s has no manifests: run this after openshift-install create manifests, and before the next create step", root)
 	}
 	d, err := parse(root, files)
 	if err == nil {
-		d.generated = readGenerated(root)
+		d.generated, err = readGenerated(root)
 	}
 	return d, err
+}
+
+func readManifests(root string) (map[string][]byte, error) {
+	if _, err := os.Stat(root); err != nil {
+		return nil, err
+	}
+	files, reader := map[string][]byte{}, manifest.Files{MaxSize: maxSize}
+	for _, dir := range loaded {
+		if _, err := os.Stat(filepath.Join(root, dir)); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		paths, err := reader.List(filepath.Join(root, dir), false)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			// The installer does not load a.YAML.
+			if extension := filepath.Ext(path); extension != strings.ToLower(extension) {
+				continue
+			}
+			if files[filepath.Join(dir, filepath.Base(path))], err = reader.ReadFile(path); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+		}
+	}
+	return files, nil
 }
 
 func parse(root string, files map[string][]byte) (*Directory, error) {
@@ -95,7 +117,7 @@ func parse(root string, files map[string][]byte) (*Directory, error) {
 // addFile does not let a damaged file of the control plane pass for one that has nothing to compare.
 func (d *Directory) addFile(file string) error {
 	masters, machines := len(d.masters), 0
-	err := manifest.Each(d.files[file], func(o manifest.Object) error {
+	err := d.budget.Each(d.files[file], func(o manifest.Object) error {
 		if strings.HasSuffix(o.Kind, "Machine") {
 			machines++
 		}
@@ -117,27 +139,35 @@ func named(file, prefix string) bool { return strings.HasPrefix(filepath.Base(fi
 func (d *Directory) add(file string, o manifest.Object) (err error) {
 	switch {
 	case o.Is(machinev1.GroupName, "ControlPlaneMachineSet"):
-		return d.addSet(file, o)
+		return d.addWhole(file, o, d.addSet)
 	case o.Is(machinev1beta1.GroupName, "Machine"):
-		return d.addMachine(file, o)
+		return d.addWhole(file, o, d.addMachine)
 	case essentials[o.Kind] != nil && o.Is(clusterAPIGroup, o.Kind):
-		return d.addLaunched(file, o)
+		return d.addWhole(file, o, d.addLaunched)
 	case o.Is(configv1.GroupName, "Infrastructure"):
 		d.infra, err = manifest.Into[configv1.Infrastructure](o)
+		return err
 	case o.Is(mcfgv1.GroupName, "MachineConfig"):
-		return appendRead(&d.configs, o, mco.ReadProposedConfig)
+		return appendRead(&d.configs, o, d.digests.Config)
 	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
-		return appendRead(&d.pools, o, mco.ReadPool)
+		return appendRead(&d.pools, o, d.digests.Pool)
 	case o.Is(corev1.GroupName, "ConfigMap"):
 		return d.addInstallConfig(o)
 	}
-	return err
+	return manifest.Misspelt(o)
 }
 
-func appendRead[O, T any](list *[]*T, o manifest.Object, read func(*O) *T) error {
-	object, err := manifest.Into[O](o)
-	if err == nil {
-		*list = append(*list, read(object))
+func (d *Directory) addWhole(file string, o manifest.Object, add func(string, manifest.Object) error) error {
+	if d.machineSize += len(o.JSON); d.machineSize > maxMachineSize {
+		return fmt.Errorf("%w: the machines and their set together may have %d MiB", manifest.ErrLimit, maxMachineSize>>20)
+	}
+	return add(file, o)
+}
+
+func appendRead[T any](list *[]*T, o manifest.Object, read func(manifest.Object) (*T, error)) error {
+	digest, err := read(o)
+	if err == nil && digest != nil {
+		*list = append(*list, digest)
 	}
 	return err
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -19,39 +21,73 @@ type target struct{ kind, name string }
 // node is a part of a YAML document. Editing the tree, not the decoded object, keeps comments, order and unknown fields.
 type node struct{ *yaml.Node }
 
-// editFile changes one object, and keeps the file's format, line ends and other documents.
+// maxEditedSize bounds a file that is edited, which is parsed whole. The installer's have a few kilobytes.
+const maxEditedSize = 256 << 10
+
+// editFile changes one object, and keeps the file's format, line ends and other documents. It writes UTF-8.
 func editFile(data []byte, object target, change func(node) error) ([]byte, error) {
 	text, err := manifest.Text(data)
 	if err != nil {
 		return nil, err
 	}
-	crlf := bytes.Contains(text, []byte("\r\n"))
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	var documents []*yaml.Node
-	found := false
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		document := &yaml.Node{}
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, errors.New("it has a duplicate key, or documents with no separator")
-		}
-		if match := (node{document}).find(object); match.Node != nil {
-			if err := change(match); err != nil {
-				return nil, err
-			}
-			found = true
-		}
-		documents = append(documents, document)
+	if len(text) > maxEditedSize {
+		return nil, fmt.Errorf("it has more than %d KiB. Move its %s to a file of its own", maxEditedSize>>10, object.kind)
 	}
-	if !found {
-		return nil, errors.New("its " + object.kind + " is not where it is expected")
+	unix := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	documents, err := decode(unix)
+	if err != nil {
+		return nil, err
 	}
-	edited, err := encode(documents, text)
-	if crlf {
+	if copied, err := encode(documents, unix); err != nil || !sameObjects(data, copied) {
+		return nil, errors.New("writing it back would alter its other values")
+	}
+	if err := changeIn(documents, object, change); err != nil {
+		return nil, err
+	}
+	edited, err := encode(documents, unix)
+	if len(unix) < len(text) {
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
 	}
 	return edited, err
+}
+
+func decode(text []byte) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		document := &yaml.Node{}
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, errors.New("it has a duplicate key, or documents with no separator")
+		}
+		documents = append(documents, document)
+	}
+}
+
+func changeIn(documents []*yaml.Node, object target, change func(node) error) error {
+	found := false
+	for _, document := range documents {
+		if match := (node{document}).find(object); match.Node != nil {
+			if err := change(match); err != nil {
+				return err
+			}
+			found = true
+		}
+	}
+	if !found {
+		return errors.New("its " + object.kind + " is not where it is expected")
+	}
+	return nil
+}
+
+// sameObjects guards against the encoder, which does not keep every way to write a string.
+func sameObjects(a, b []byte) bool {
+	first, errA := manifest.Objects(a)
+	second, errB := manifest.Objects(b)
+	return errA == nil && errB == nil && slices.EqualFunc(first, second, func(x, y manifest.Object) bool {
+		var one, other map[string]any
+		return json.Unmarshal(x.JSON, &one) == nil && json.Unmarshal(y.JSON, &other) == nil && reflect.DeepEqual(one, other)
+	})
 }
 
 var indentedList = regexp.MustCompile(`(?m)^( *)[\w.]+:\n( *)- `)

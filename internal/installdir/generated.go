@@ -1,11 +1,12 @@
 package installdir
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"mcremediation.io/operator/internal/source/manifest"
 )
 
 const stateFile = ".openshift_install_state.json"
@@ -16,9 +17,44 @@ type generated struct {
 	report *Report
 }
 
-// readGenerated takes the manifests from the installer's state file. That is only evidence, so it is nil
-// if the file is missing or has another shape.
-func readGenerated(root string) *generated {
+// maxStateSize is far above the few megabytes of a real state file.
+const maxStateSize = 64 << 20
+
+// readGenerated takes the manifests from the installer's state file. That is only evidence, so it is nil if the file
+// is missing or has another shape. One that is past a limit is an error: without it, --fix might undo an edit.
+func readGenerated(root string) (*generated, error) {
+	path := filepath.Join(root, stateFile)
+	g, err := parseState(root, path)
+	if errors.Is(err, manifest.ErrLimit) {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return g, nil
+}
+
+func parseState(root, path string) (*generated, error) {
+	if err := manifest.Regular(path); err != nil {
+		return nil, err
+	}
+	data, err := (&manifest.Files{MaxSize: maxStateSize}).ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	files, err := generatedFiles(data)
+	if err != nil {
+		return nil, err
+	}
+	d, err := parse(root, files)
+	if err != nil {
+		return nil, err
+	}
+	report, err := d.Check()
+	if err != nil {
+		return nil, err
+	}
+	return &generated{d, report}, nil
+}
+
+func generatedFiles(data []byte) (map[string][]byte, error) {
 	type file struct {
 		Filename string
 		Data     []byte
@@ -30,23 +66,14 @@ func readGenerated(root string) *generated {
 		} `json:"*machines.Master"`
 		ClusterAPI struct{ FileList []file } `json:"*machines.ClusterAPI"`
 	}
-	data, err := os.ReadFile(filepath.Join(root, stateFile))
-	if err != nil || json.Unmarshal(data, &state) != nil {
-		return nil
+	if err := manifest.DecodeJSON(data, &state); err != nil {
+		return nil, err
 	}
 	files := map[string][]byte{}
 	for _, f := range slices.Concat(state.Master.MachineFiles, state.ClusterAPI.FileList, []file{state.Master.ControlPlaneMachineSet}) {
 		files[f.Filename] = f.Data
 	}
-	d, err := parse(root, files)
-	if err != nil {
-		return nil
-	}
-	report, err := d.Check()
-	if err != nil {
-		return nil
-	}
-	return &generated{d, report}
+	return files, nil
 }
 
 // showsEditOf returns an error if a Machine still has the value that it was generated with. Then it is

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/yaml"
 
 	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/source/manifest"
@@ -40,8 +39,10 @@ func (d *Directory) addInstallConfig(o manifest.Object) error {
 	if err != nil || configMap.Name != "cluster-config-v1" || configMap.Data["install-config"] == "" {
 		return err
 	}
-	if yaml.Unmarshal([]byte(configMap.Data["install-config"]), &d.config) != nil {
-		return errors.New("its install-config cannot be read") // the parser's error could quote a secret
+	if err := d.budget.Decode([]byte(configMap.Data["install-config"]), &d.config); errors.Is(err, manifest.ErrLimit) {
+		return fmt.Errorf("its install-config: %w", err)
+	} else if err != nil {
+		return errors.New("its install-config cannot be read")
 	}
 	return nil
 }

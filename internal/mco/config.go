@@ -39,7 +39,7 @@ func readAllButIgnition(config *mcfgv1.MachineConfig) *cluster.Config {
 		Created:           config.CreationTimestamp.UTC(),
 		Edited:            edited,
 		Labelled:          lastWrite(config, "labels"),
-		Rendered:          isRendered(config),
+		Rendered:          IsRendered(config),
 		Release:           Sanitize(config.Annotations[ReleaseAnnotation], maxName),
 		Owner:             Sanitize(OwnerOf(config), maxName),
 		CreatedForPool:    config.Annotations[v1alpha1.CreatedForPoolAnnotation],
@@ -54,7 +54,8 @@ func readAllButIgnition(config *mcfgv1.MachineConfig) *cluster.Config {
 	}
 }
 
-func isRendered(config *mcfgv1.MachineConfig) bool {
+// IsRendered reports whether the MCO has merged the config from others.
+func IsRendered(config *mcfgv1.MachineConfig) bool {
 	if owner := metav1.GetControllerOfNoCopy(config); owner != nil && owner.Kind == "MachineConfigPool" {
 		return strings.HasPrefix(config.Name, renderedPrefix) || len(config.Labels) == 0
 	}

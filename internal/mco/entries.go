@@ -124,15 +124,16 @@ func appendUser(entries []cluster.Entry, user ign3.PasswdUser) []cluster.Entry {
 
 // mergeEntries sorts entries, and folds those with one key into one, in which the fields of later ones win.
 func mergeEntries(entries []cluster.Entry) []cluster.Entry {
-	slices.SortStableFunc(entries, cluster.CompareEntries)
-	merged := entries[:0]
+	// Folding first spares a stable sort, which is far from linear.
+	merged, places := entries[:0], make(map[cluster.EntryID]int, len(entries))
 	for _, entry := range entries {
-		if last := len(merged) - 1; last >= 0 && cluster.CompareEntries(merged[last], entry) == 0 {
-			merged[last] = override(merged[last], entry)
+		if i, seen := places[entry.ID()]; seen {
+			merged[i] = override(merged[i], entry)
 		} else {
-			merged = append(merged, entry)
+			places[entry.ID()], merged = len(merged), append(merged, entry)
 		}
 	}
+	slices.SortFunc(merged, cluster.CompareEntries)
 	return merged
 }
 

@@ -11,6 +11,11 @@ import (
 // Its OS image is empty unless a source names one.
 func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 	merged := &cluster.Config{Rendered: true, KernelType: KernelDefault}
+	count := 0
+	for _, source := range sources {
+		count += len(source.Entries)
+	}
+	merged.Entries = slices.Grow(merged.Entries, count)
 	for _, source := range mergeOrder(sources, release) {
 		if merged.KernelType != KernelRealtime || !release.DropsFIPSAfterRealtime() {
 			merged.FIPS = merged.FIPS || source.FIPS

@@ -14,7 +14,8 @@ import (
 
 // ReadProposedConfig digests a config that has yet to be applied. Nothing has been stripped from such a
 // config, and its Problem includes files that render and then fail on a node, after its drain.
-func ReadProposedConfig(config *mcfgv1.MachineConfig) *cluster.Config {
+// Checking its compressed files uses up room, which is negative afterwards if they expand to more than that.
+func ReadProposedConfig(config *mcfgv1.MachineConfig, room *int64) *cluster.Config {
 	c, raw := readAllButIgnition(config), config.Spec.Config.Raw
 	if !ignition.Present(raw) {
 		return c
@@ -27,15 +28,14 @@ func ReadProposedConfig(config *mcfgv1.MachineConfig) *cluster.Config {
 	if err != nil {
 		problem = err.Error()
 	} else if problem = validateIgnition(section); problem == "" {
-		problem = unwritableFile(section, raw)
+		problem = unwritableFile(section, raw, room)
 	}
 	c.Stripped, c.Problem = false, Sanitize(problem, maxName)
 	return c
 }
 
 // unwritableFile describes the first file whose contents the daemon could not get, or returns "".
-func unwritableFile(section ign3.Config, raw []byte) string {
-	room := int64(ignition.MaxExpandedSize)
+func unwritableFile(section ign3.Config, raw []byte, room *int64) string {
 	for _, file := range section.Storage.Files {
 		if ptr.Deref(file.Contents.Source, "") == "" {
 			continue
@@ -44,7 +44,7 @@ func unwritableFile(section ign3.Config, raw []byte) string {
 		if err != nil {
 			return "the source of " + file.Path + " is not a data URL, and the MCO fetches nothing"
 		}
-		if ignition.Compressed(file) && !expands(file, source, &room) {
+		if ignition.Compressed(file) && !expands(file, source, room) {
 			return "the source of " + file.Path + " is not the gzip that its compression says"
 		}
 	}
@@ -55,7 +55,10 @@ func unwritableFile(section ign3.Config, raw []byte) string {
 }
 
 func expands(file ign3.File, source []byte, room *int64) bool {
+	if *room < 0 {
+		return true
+	}
 	size, err := ignition.Expand(io.Discard, file, source, *room)
-	*room = max(*room-size, 0)
+	*room -= size
 	return err == nil || errors.Is(err, ignition.ErrTooLarge)
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,6 +60,22 @@ func jsonError(value []byte, size shape, firstLine int) error {
 		return errors.New("the JSON is cut short")
 	}
 	return fmt.Errorf("it is not valid JSON near line %d", firstLine-1+lineAfter(value[:max(syntax.Offset-1, 0)]))
+}
+
+// DecodeJSON reads a file of JSON that is no Kubernetes object, within the limits on an object's values.
+func DecodeJSON(data []byte, into any) error {
+	text, err := Text(data)
+	if err != nil {
+		return err
+	}
+	size := measure(text)
+	if err := cmp.Or(size.checkStructure(), size.checkValues()); err != nil {
+		return err
+	}
+	if json.Unmarshal(text, into) != nil {
+		return errors.New("it is not the JSON that was expected")
+	}
+	return nil
 }
 
 // shape is what a JSON value would cost to decode.
@@ -134,9 +151,14 @@ func (s shape) checkStructure() error {
 }
 
 func (s shape) checkObject() error {
-	switch {
-	case s.bytes > maxObjectSize:
+	if s.bytes > maxObjectSize {
 		return errObjectSize
+	}
+	return s.checkValues()
+}
+
+func (s shape) checkValues() error {
+	switch {
 	case s.values > maxValues:
 		return errValues
 	case s.items > maxItems:

@@ -1,0 +1,130 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxEntries bounds the files and directories that one Budget is spent on, whether they are manifests or not.
+const maxEntries = 100_000
+
+// Files reads files of manifests within one set of limits.
+type Files struct {
+	Budget
+	// MaxSize bounds all the files together.
+	MaxSize int64
+
+	size    int64
+	entries int
+}
+
+// Read returns all that a stream has, such as standard input.
+func (f *Files) Read(stream io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(stream, f.MaxSize-f.size+1))
+	if err != nil {
+		return nil, err
+	}
+	return data, f.spend(int64(len(data)))
+}
+
+// ReadFile returns what a file has. It may be a pipe, as the shell's <(command) gives. The error does not name it.
+func (f *Files) ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err == nil && info.Size() > f.MaxSize-f.size {
+		return nil, f.spend(info.Size())
+	}
+	if err != nil || info.Size() == 0 {
+		data, err := f.Read(file)
+		return data, withoutPath(err)
+	}
+	// With the size known, the contents are not copied as they grow.
+	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(file, f.MaxSize-f.size+1)); err != nil {
+		return nil, withoutPath(err)
+	}
+	return buffer.Bytes(), f.spend(int64(buffer.Len()))
+}
+
+func (f *Files) spend(size int64) error {
+	if f.size += size; f.size > f.MaxSize {
+		return fmt.Errorf("%w: the input may have %d MiB in all", ErrLimit, f.MaxSize>>20)
+	}
+	return nil
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// List returns the manifests in a directory, in order, and those below it if deep is true.
+// It follows no link to a directory below the first, since that could loop.
+func (f *Files) List(dir string, deep bool) ([]string, error) {
+	entries, err := f.entriesOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		var found []string
+		switch path := filepath.Join(dir, entry.Name()); {
+		case entry.IsDir() && deep && entry.Name() != ".git":
+			found, err = f.List(path, deep)
+		case !entry.IsDir() && isManifestName(entry.Name()):
+			found, err = []string{path}, Regular(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	return paths, nil
+}
+
+func (f *Files) entriesOf(path string) ([]fs.DirEntry, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() { // opening a pipe would wait
+		return nil, fmt.Errorf("%s is not a directory", path)
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(max(maxEntries-f.entries, 0) + 1)
+	if f.entries += len(entries); f.entries > maxEntries {
+		return nil, fmt.Errorf("%s: %w: the directories together may have %d files", path, ErrLimit, maxEntries)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}
+
+// isManifestName passes over the files in which macOS keeps another's attributes.
+func isManifestName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) && !strings.HasPrefix(name, "._")
+}
+
+// Regular returns an error unless a path leads to an ordinary file. A pipe that nobody asked for would be waited on for ever.
+func Regular(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not an ordinary file, but a pipe, a device or a link to a directory. Move it away", path)
+	}
+	return err
+}
