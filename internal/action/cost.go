@@ -94,7 +94,7 @@ func releaseChange(from, to *cluster.Config) string {
 	}
 	if from.OSImageURL != to.OSImageURL && to.OSImageURL != "" {
 		const maxImage = 300
-		changes = append(changes, "the OS image to "+mco.Sanitize(to.OSImageURL, maxImage))
+		changes = append(changes, "the OS image to "+mco.Sanitize(mco.ImageName(to.OSImageURL), maxImage))
 	}
 	if len(changes) == 0 {
 		return ""

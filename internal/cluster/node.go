@@ -48,6 +48,8 @@ type Node struct {
 	DesiredDrain     string
 	LastAppliedDrain string
 	Rebooting        bool
+	// FinalizeFailure is why the update that was staged before the last reboot was dropped, if it was. It is text from outside.
+	FinalizeFailure string
 	// ImageMode is true if the node boots an image that is built on the cluster.
 	ImageMode bool
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.

@@ -159,8 +159,8 @@ func (p *pool) halfWrittenFault(n *cluster.Node, r mco.Reason) *Finding {
 	// The path shows that the update stopped, not where: any of its changes may be the one that failed.
 	f := found(v1alpha1.CauseApplyFailed, "An update stopped after writing %s, and the daemon now reports that file instead of its first error.",
 		mco.Sanitize(r.Path, fault.MaxPath)).
-		blame(p.Culprits(p.changedSince(p.Configs[n.CurrentConfig]))...).
-		advise("The daemon's log has the first error.").advise(applyAdvice)
+		blame(p.Culprits(p.changedSince(p.Configs[n.CurrentConfig]))...).advise(applyAdvice)
+	withFirstError(f, p.input(n))
 	if !p.updateBegun(n) {
 		return f.withhold(v1alpha1.WithheldUncertain, "the node shows no drain, so the file may instead have been edited by hand")
 	}

@@ -3,7 +3,6 @@ package diagnosis
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -24,7 +23,7 @@ func (p *pool) validatedAgainst(n *cluster.Node, r mco.Reason) string {
 		(p.clashesIn(n.DesiredConfig, r) || len(mco.At(current, r.Path)) == 0 && len(mco.At(desired, r.Path)) > 0) {
 		return n.DesiredConfig
 	}
-	if desired != nil && r.Image != "" && r.Image == desired.OSImageURL && n.Cordoned {
+	if desired != nil && r.IsAbout(desired.OSImageURL) && n.Cordoned {
 		return n.DesiredConfig
 	}
 	return n.CurrentConfig
@@ -43,27 +42,17 @@ func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
 	abandoned := onDisk != p.Target.Name && p.Target.Name != "" && !n.ImageMode &&
 		(onDisk != n.CurrentConfig || r.Kind == mco.ReasonFileMismatch && p.clashesIn(onDisk, r))
 	switch {
-	case abandoned && !p.targetExpectsTheSame(r):
+	case abandoned && !expectsTheSameOS(p.TargetConfig, p.Configs[onDisk], r):
 		return p.staleDisk(n, onDisk)
 	case r.Kind == mco.ReasonImageMismatch:
-		return p.imageMismatch(n, r)
+		return imageMismatch(p.input(n))
 	case r.Kind == mco.ReasonKernelArguments:
-		return p.kernelArgumentsMissing(r)
+		return kernelArgumentsMissing(p.input(n))
 	case n.DesiredConfig != p.Target.Name && p.Target.Name != "" && (n.UpdatePending() || onDisk != n.CurrentConfig):
 		// Restoring the files first would let the node go on to the abandoned config.
 		return p.staleTarget(n)
 	}
 	return p.fileDrift(n, r, onDisk)
-}
-
-// targetExpectsTheSame reports whether a forced update to the target would leave the OS as it is, and so fail again.
-func (p *pool) targetExpectsTheSame(r mco.Reason) bool {
-	return p.TargetConfig != nil && (r.Image != "" && r.Image == p.TargetConfig.OSImageURL ||
-		slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(p.TargetConfig, argument) }))
-}
-
-func hasArgument(c *cluster.Config, argument string) bool {
-	return slices.ContainsFunc(c.KernelArguments, func(given string) bool { return slices.Contains(strings.Fields(given), argument) })
 }
 
 func driftedFile(r mco.Reason, config string) *Finding {
@@ -94,37 +83,4 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	f.Steps = []v1alpha1.Step{p.restore(n, onDisk)}
 	f.Escalation = p.force(n)
 	return f
-}
-
-func bootedAnotherImage(n *cluster.Node, r mco.Reason) *Finding {
-	f := found(v1alpha1.CauseOSImageMismatch, "The node has booted %s, but its config has %s.",
-		cmp.Or(r.Booted, "another image"), cmp.Or(r.Image, "a different one"))
-	if _, rootCause, given := strings.Cut(n.Reason, "possible root cause: "); given {
-		f.advise("Its last update was not finalized: %s.", strings.TrimSuffix(mco.Excerpt(rootCause), "."))
-	}
-	return f
-}
-
-func (p *pool) imageMismatch(n *cluster.Node, r mco.Reason) *Finding {
-	f := bootedAnotherImage(n, r)
-	const byHand = "Rebase the node to its config's image by hand, with rpm-ostree"
-	switch {
-	case !p.Release.Known():
-		return f.withhold(v1alpha1.WithheldDataMissing, "a forced update redoes the rebase only from 4.14, and the release is not known. "+byHand)
-	case p.Release.Lacks(mco.ForceRebases):
-		return f.withhold(v1alpha1.WithheldRelease, "before 4.14 a forced update does not redo the rebase. "+byHand)
-	}
-	f.Steps = p.force(n)
-	return f.advise("Force the update, which rebases the node and reboots it.")
-}
-
-func (p *pool) kernelArgumentsMissing(r mco.Reason) *Finding {
-	sources := p.Suspects(func(c *cluster.Config) bool {
-		return slices.ContainsFunc(r.Names, func(argument string) bool { return hasArgument(c, argument) })
-	})
-	// A value can be a secret, such as a key for a disk.
-	names := pick.Names(r.Names, func(argument string) string { name, _, _ := strings.Cut(argument, "="); return name })
-	return found(v1alpha1.CauseKernelArgumentsMissing, "The node booted without kernel arguments that its config has: %s.", mco.Sanitize(text.List(names), fault.MaxPath)).
-		blame(cluster.ConfigNames(sources)...).
-		advise("If rpm-ostree status shows a staged deployment, drain and reboot the node. If not, add them first with rpm-ostree kargs. A forced update alone reboots and fails again.")
 }

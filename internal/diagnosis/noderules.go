@@ -131,7 +131,7 @@ func osNotUpdated(in input) *Finding {
 	if in.reason.Kind != mco.ReasonOSUpdate && in.reason.Kind != mco.ReasonOSUnwell {
 		return nil
 	}
-	return in.pool.osFailure(in.node, in.reason)
+	return osFailure(in)
 }
 
 func otherConfigMissing(in input) *Finding {
@@ -156,7 +156,7 @@ func failedOnEarlierConfig(in input) *Finding {
 }
 
 func errorNotUnderstood(in input) *Finding {
-	return byReason(mco.Reason{}, in.node.Reason).advise(daemonLogAdvice)
+	return unknownError(in)
 }
 
 func drainHeldByBudget(in input) *Finding {

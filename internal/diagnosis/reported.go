@@ -46,13 +46,13 @@ func (p *pool) byReasonAlone(n *cluster.Node) *Finding {
 	case mco.ReasonDrain, mco.ReasonUncordon:
 		return p.unlessStalled(p.drainFailure(n, r), n)
 	case mco.ReasonOSUpdate, mco.ReasonOSUnwell:
-		return p.osUpdateFailed(n, r)
+		return osUpdateFailed(p.input(n))
 	case mco.ReasonKernelArguments:
-		return p.kernelArgumentsMissing(r)
+		return kernelArgumentsMissing(p.input(n))
 	case mco.ReasonBootstrap:
 		return bootstrapMismatch()
 	case mco.ReasonImageMismatch:
-		return bootedAnotherImage(n, r).advise("From 4.14 a forced update redoes the rebase. Before that, use rpm-ostree rebase by hand.")
+		return bootedAnotherImage(p.input(n)).advise("From 4.14 a forced update redoes the rebase, once whatever lost the update is mended. Before that, use rpm-ostree rebase by hand.")
 	case mco.ReasonFileMismatch:
 		return driftedFile(r, r.Config).advise("Restore the file, unless a new config clashes with it or failed while writing it.")
 	case mco.ReasonConfigMissing:
@@ -62,7 +62,7 @@ func (p *pool) byReasonAlone(n *cluster.Node) *Finding {
 		return byReason(r, n.Reason).advise("If it was deleted, re-create it from %s on the node. "+
 			"In a cluster that is being installed it is the bootstrap's, which the cluster never rendered.", mco.CurrentConfigFile)
 	case mco.ReasonUnknown, mco.ReasonPassing:
-		return byReason(r, n.Reason).advise(daemonLogAdvice)
+		return unknownError(p.input(n))
 	default:
 		return p.unblamed(r, n.Reason)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -28,10 +29,11 @@ func (f *Fault) Finding(subject v1alpha1.Subject, pool string) v1alpha1.Finding 
 	return Finish(v1alpha1.Finding{Subject: subject, Pool: pool, Cause: f.Cause, Summary: f.Summary, Culprits: f.Culprits, Advice: f.Advice})
 }
 
-// Finish makes a finding fit to show. Its advice ends with where to read more, and its lists are never nil, so that JSON has [] for none.
+// Finish makes a finding fit to show. It has no credential, its advice ends with where to read more, and its lists are never nil, so that JSON has [] for none.
 func Finish(f v1alpha1.Finding) v1alpha1.Finding {
 	f.Nodes, f.Culprits = append([]string{}, f.Nodes...), append([]string{}, f.Culprits...)
 	f.Actions = append([]v1alpha1.Action{}, f.Actions...)
+	f.Summary, f.Advice = mco.Scrub(f.Summary), mco.Scrub(f.Advice)
 	f.Advice = text.Sentences(f.Advice, "To read more, run: oc mcr explain "+string(f.Cause))
 	return f
 }

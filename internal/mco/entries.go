@@ -44,10 +44,10 @@ func entriesOf(section *ign3.Config, redacted bool) []cluster.Entry {
 		entries = appendUser(entries, user)
 	}
 	for _, argument := range section.KernelArguments.ShouldExist {
-		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(true)})
+		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: argumentKey(string(argument)), Content: hashValue(true)})
 	}
 	for _, argument := range section.KernelArguments.ShouldNotExist {
-		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: string(argument), Content: hashValue(false)})
+		entries = append(entries, cluster.Entry{Kind: cluster.KindKernelArgument, Key: argumentKey(string(argument)), Content: hashValue(false)})
 	}
 	// The copy drops the spare capacity, which hundreds of digests would otherwise hold on to.
 	entries = slices.Clone(mergeEntries(entries))

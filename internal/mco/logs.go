@@ -165,7 +165,8 @@ func (s *logScan) result(from string) []cluster.LogLine {
 	var lines []cluster.LogLine
 	for _, entry := range s.inOrder() {
 		line := cluster.LogLine{
-			Kind: entry.kind, From: from, At: entry.at, Node: Sanitize(entry.node, maxName), Pod: entry.pod, Text: redact(entry.text),
+			Kind: entry.kind, From: from, At: entry.at, Node: Sanitize(entry.node, maxName), Pod: entry.pod,
+			Text: shorten(redact(entry.text), maxMessage),
 		}
 		if line.Node == "" && line.Kind != cluster.LogEvictionRefused && line.Kind != cluster.LogRenderWaits {
 			line.Node = s.node

@@ -95,8 +95,9 @@ func (s *logScan) syncError(_, err string) {
 func (s *logScan) updateStarted(_, rest string) {
 	_, target, _ := strings.Cut(rest, " to ")
 	target, _, _ = strings.Cut(target, ":")
-	if s.target != "" && s.target != target {
-		s.updateApplied("", "")
+	if s.target != target {
+		// In a log that starts amid the tries, the errors of the OS are still those of this update.
+		s.drop(func(e *logEntry) bool { return s.target != "" || e.kind == cluster.LogSyncError })
 	}
 	s.target = target
 }
@@ -168,7 +169,9 @@ func (s *logScan) podIn(err string) (verb, about, pod string) {
 func (s *logScan) drainEnded(node string) {
 	s.forgetDrain(node, nil)
 	if node == "" {
-		s.drop(func(e *logEntry) bool { return e.kind == cluster.LogEvictionRefused })
+		s.drop(func(e *logEntry) bool {
+			return e.kind == cluster.LogEvictionRefused || e.kind == cluster.LogSyncError && strings.Contains(e.text, "failed to drain")
+		})
 	}
 }
 

@@ -9,6 +9,7 @@ const (
 	CurrentConfigAnnotation    = prefix + "currentConfig"
 	DesiredConfigAnnotation    = prefix + "desiredConfig"
 	StateAnnotation            = prefix + "state"
+	FinalizeFailureAnnotation  = prefix + "ostree-finalize-staged-failure"
 	ReasonAnnotation           = prefix + "reason"
 	DesiredDrainAnnotation     = prefix + "desiredDrain"
 	LastAppliedDrainAnnotation = prefix + "lastAppliedDrain"

@@ -37,6 +37,7 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		DesiredConfig:    annotation(DesiredConfigAnnotation),
 		State:            cluster.State(annotation(StateAnnotation)),
 		Reason:           readMessage(node.Annotations[ReasonAnnotation]),
+		FinalizeFailure:  readMessage(node.Annotations[FinalizeFailureAnnotation]),
 		DesiredDrain:     annotation(DesiredDrainAnnotation),
 		LastAppliedDrain: annotation(LastAppliedDrainAnnotation),
 		Rebooting:        node.Annotations[PostConfigActionAnnotation] == "Rebooting",

@@ -59,7 +59,7 @@ type Reason struct {
 	Config string
 	// Path is the file, unit or drop-in at fault.
 	Path string
-	// Image is the OS image that was expected or could not be installed, and Booted the one that runs.
+	// Image is the OS image that was expected or could not be installed, and Booted the one that runs. Neither has credentials.
 	Image, Booted string
 	// Names are the extensions or kernel arguments at fault.
 	Names []string
@@ -93,14 +93,15 @@ var families = []struct {
 	{ReasonUnsupported, anyOf(`can't reconcile config`)},
 	{ReasonOSUnwell, anyOf(`failed to remove rollback`, `extension package verification failed`, `error reading osimageurl`,
 		`failed to get booted deployment`, `not currently booted in a deployment`, `(rpm-ostree|bootc) status`, `parsing booted osimageurl`,
-		`missing from the rpm database`, `failed to query rpm database`)},
+		`missing from the rpm database`, `failed to query rpm database`, `systemctl (re)?start rpm-ostreed`)},
 	{ReasonImageMismatch, anyOf(`expected target osimageurl`)},
 	{ReasonKernelArguments, anyOf(`missing expected kernel arguments`)},
 	{ReasonOSUpdate, anyOf(`failed to update os`, `failed to run pivot`, `(^|[^/\w-])rpm-ostree($|[^\w.-])`, `rolling back (changes to os|kernel arguments)`,
 		`(running|failed to run command) (podman|skopeo|bootc|ostree|nice|ionice|oc) `, `skopeo inspect failed`, `podman (inspect|image ls)`,
 		`/run/mco-(machine-os-content|extensions)`, `checking type of (target|update) image`, `parsing desired osimageurl`, `refs found in repo`,
 		`no kernel-rt package`, `installed rt kernel`, `updating (kernel|kargs) on non-`, `(adding|deleting) karg`, `checking pivot service`,
-		`error pulling (extensions )?image`, `(pending|staged) deployment`, `(source|target) os: `, `packages for extensions`)},
+		`error pulling (extensions )?image`, `(pending|staged) deployment`, `(source|target) os: `, `packages for extensions`,
+		`update-rpmostree-via-container`, `podman pull`, `error: transaction in progress`)},
 	// The host is at fault here, or its state is unknown, whatever the daemon was doing.
 	{ReasonUnknown, anyOf(`no space left on device`, `input/output error`, `structure needs cleaning`, `too many open files`,
 		`cannot allocate memory`, `disk quota exceeded`, `error rolling back`, `failed to connect to (system )?bus`, `connection timed out`,
@@ -138,8 +139,9 @@ var (
 	unitPatterns  = compile(`([\w@.:-]+\.(?:service|socket|timer|mount|automount|swap|target|path|slice))\b`)
 	imagePatterns = compile(`osImageURL `+quote+imageName, `(?i)update OS (?:to|from local storage:) `+imageName, `extensions image `+imageName,
 		`([\w.-]+(?::\d+)?/\w[\w./-]*@sha256:[0-9a-f]{64})`)
+	bareImage      = compile(imageName)
 	bootedPatterns = compile(`, have ` + quote + imageName)
-	namesPatterns  = compile(`(?:extensions found|kernel arguments): \[([^\]]*)`)
+	namesPatterns  = compile(`extensions found: \[([^\]]*)`)
 	newestIgnition = compile(`Supported spec versions: (?:\d\.\d+, ?)*(\d\.\d+)`)
 )
 
@@ -163,7 +165,7 @@ func capture(patterns []*regexp.Regexp, text string) string {
 // ParseReason reads a sanitized error of the daemon or the render controller, of any release from 4.2 on.
 func ParseReason(text string) Reason {
 	// These tails are about something else: the last boot, or an innocent config.
-	text, _, _ = strings.Cut(text, "; possible root cause:")
+	text, _, _ = strings.Cut(Scrub(text), "; possible root cause:")
 	text, _, _ = strings.Cut(text, "; component errors:")
 	r := Reason{Kind: kindOf(text), Config: capture(configPatterns, text)}
 	switch r.Kind {
@@ -174,8 +176,11 @@ func ParseReason(text string) Reason {
 			r.Path = pathIn(text)
 		}
 	case ReasonImageMismatch, ReasonOSUpdate:
-		r.Image, r.Booted = capture(imagePatterns, text), capture(bootedPatterns, text)
-	case ReasonInvalid, ReasonKernelArguments:
+		r.Image, r.Booted = imageIn(text), capture(bootedPatterns, withoutUserinfo(text))
+	case ReasonKernelArguments:
+		_, list, _ := strings.Cut(text, "kernel arguments: [")
+		r.Names = splitArguments(strings.TrimSuffix(list, "]"))
+	case ReasonInvalid:
 		if names := strings.Fields(capture(namesPatterns, text)); len(names) > 0 {
 			r.Names = names
 		}
@@ -183,6 +188,20 @@ func ParseReason(text string) Reason {
 	default:
 	}
 	return r
+}
+
+func imageIn(text string) string { return capture(imagePatterns, withoutUserinfo(text)) }
+
+func withoutUserinfo(scrubbed string) string { return strings.ReplaceAll(scrubbed, withheld+"@", "") }
+
+// ImageName is as much of a config's image as may be shown: no credentials, and no query.
+func ImageName(image string) string {
+	return capture(bareImage, withoutUserinfo(Sanitize(image, maxMessage)))
+}
+
+// IsAbout reports whether the error names a config's image.
+func (r Reason) IsAbout(image string) bool {
+	return r.Image != "" && (r.Image == image || strings.ContainsAny(image, "@?") && r.Image == ImageName(image))
 }
 
 func kindOf(text string) ReasonKind {
