@@ -11,8 +11,11 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 )
 
+// argumentPattern runs to a space outside quotes. In an error that was cut short, an open quote runs to the end.
+const argumentPattern = `(?:"[^"]*(?:"|$)|'[^']*(?:'|$)|\S)+`
+
 var (
-	oneArgument  = regexp.MustCompile(valuePattern)
+	oneArgument  = regexp.MustCompile(argumentPattern)
 	argumentName = regexp.MustCompile(`^["'\\]*([\w.-]+)(?:=|$)`)
 )
 

@@ -29,7 +29,7 @@ var (
 
 	query        = regexp.MustCompile(`((?:://|\w/)[^\s?"]*\?)((?:[^\s"\\]|\\u0026)+)`)
 	argumentList = regexp.MustCompile(`(?i)(kernel arguments: \[)(.*?)(\]; possible root cause|\]\\*"?(?:,|$)|$)`)
-	argumentFlag = regexp.MustCompile(`(--(?:append|delete|replace)[\w-]*=)` + valuePattern)
+	argumentFlag = regexp.MustCompile(`(--(?:append|delete|replace)[\w-]*=)` + argumentPattern)
 	setting      = regexp.MustCompile(`([\w.-]*\w=)` + valuePattern)
 	// plainSetting matches the settings that the MCO and systemd put in their errors, and what is left of a kernel argument.
 	plainSetting = regexp.MustCompile(`^(.*=(true|false)|(code|status|signal|kernelType)=[\w/-]+|--(append|delete|replace)[\w-]*=[\w.-]+(=\[withheld)?)$`)
@@ -47,16 +47,20 @@ var (
 )
 
 // Excerpt returns as much of one of the MCO's errors as may be shown. A long one keeps its start and the part that decides.
-func Excerpt(message string) string {
+func Excerpt(message string) string { return excerptOf(message) }
+
+var excerptOf = remembering(func(message string) string {
 	message = redact(message)
 	if utf8.RuneCountInString(message) > maxExcerpt {
 		message = condense(message)
 	}
 	return shorten(message, maxExcerpt)
-}
+})
 
 // Gist is a shorter Excerpt, for a summary whose evidence has the rest.
-func Gist(message string) string { return shorten(condense(redact(message)), maxGist) }
+func Gist(message string) string { return gistOf(message) }
+
+var gistOf = remembering(func(message string) string { return shorten(condense(redact(message)), maxGist) })
 
 // redact takes out all that could be a secret. An error that nobody foresaw can quote a file, so whatever
 // is in quotes, is given to a key or looks like a credential is withheld, unless it is plainly a name.

@@ -82,10 +82,12 @@ var osSigns = []struct {
 var mirrorErrors = regexp.MustCompile(`(?i)mirrors also failed: \[.*\]\)`)
 
 // ClassifyOS says why an OS update failed, from a sanitized error or a line of the daemon's log.
-func ClassifyOS(text string) OSFailure {
+func ClassifyOS(text string) OSFailure { return classOf(text) }
+
+var classOf = remembering(func(text string) OSFailure {
 	class, _ := findOSFailure(text)
 	return class
-}
+})
 
 // findOSFailure also returns where the sign ends.
 func findOSFailure(text string) (class OSFailure, end int) {

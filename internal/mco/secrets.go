@@ -2,13 +2,14 @@ package mco
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 const (
 	withheld = "[withheld]"
-	// valuePattern is what follows "key=". It runs to a space outside quotes, and an open quote runs to the end.
-	valuePattern = `((?:"[^"]*(?:"|$)|'[^']*(?:'|$)|\S)+)`
+	// valuePattern is what follows "key=". It runs to a space outside quotes. A quote that no word follows closes one from before the key.
+	valuePattern = `((?:\\*"[^"]*(?:"|$)|'[^']*(?:'|$))?(?:"\w[^"]*"|\S)*)`
 	// closers may end a value without being part of it.
 	closers = `]),:;."'\`
 )
@@ -32,32 +33,51 @@ var (
 	ordinaryWord  = regexp.MustCompile(`^([A-Za-z][a-z/-]*|realm=.*|\d{1,3}|x509|EOF|true|false)$`)
 	secretHeader  = regexp.MustCompile(`(?i)\b(authorization: (?:basic|bearer|token) )(\S+)`)
 	knownToken    = regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w.-]+|\bsha256~[\w-]+|\b(?:gh[pousr]_|github_pat_|glpat-)[\w-]{16,}`)
-	// mayHoldSecret spares names and most other text the patterns above.
-	mayHoldSecret = regexp.MustCompile(`(?i)[@=~]|://|pass|token|secret|key|creds|bearer|basic|eyJ|gh._|_pat_|glpat`)
 )
 
 // Scrub withholds what is a credential by its form or by the name that it goes under, and changes nothing else.
 // Stored marks rest on the digest of a scrubbed error, so text without a secret must stay as it is.
 func Scrub(text string) string {
-	if isName(text) || !mayHoldSecret.MatchString(text) {
+	// Names, which are read far more often than anything else, have none of these.
+	if !strings.ContainsAny(text, " @=:~_ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
 		return text
 	}
-	text = wordWithAt.ReplaceAllStringFunc(text, withholdUserinfo)
-	text = brokenAuthority.ReplaceAllStringFunc(text, withholdBrokenAuthority)
-	text = withholdValues(secretHeader, text, func(_, _ string) bool { return false })
-	text = withholdValues(secretSetting, text, func(_, value string) bool { return value == "true" || value == "false" })
-	text = withholdValues(secretInProse, text, func(_, value string) bool { return ordinaryWord.MatchString(value) })
-	return knownToken.ReplaceAllLiteralString(text, withheld)
+	return scrubbed(text)
 }
 
-// isName is true of the annotations that every node has, which are read far more often than anything else.
-func isName(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '.' })
-}
+var scrubbed = remembering(func(text string) string {
+	lower := strings.ToLower(text)
+	// A search for a word costs far less than a pattern.
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+	}
+	if has("@") {
+		text = wordWithAt.ReplaceAllStringFunc(text, withholdUserinfo)
+	}
+	if has("://") {
+		text = brokenAuthority.ReplaceAllStringFunc(text, withholdBrokenAuthority)
+	}
+	if has("authorization: ") {
+		text = withholdValues(secretHeader, text, func(_, _ string) bool { return false })
+	}
+	if has("=", "--password", "--token", "--creds") {
+		text = withholdValues(secretSetting, text, func(_, value string) bool { return value == "true" || value == "false" })
+	}
+	if has("password", "passphrase", "token", "secret", "key", "bearer ", "basic ") {
+		text = withholdValues(secretInProse, text, func(_, value string) bool { return ordinaryWord.MatchString(value) })
+	}
+	if has("eyj", "~", "_", "glpat-") {
+		text = knownToken.ReplaceAllLiteralString(text, withheld)
+	}
+	return text
+})
 
 // withholdUserinfo goes by the last @ that a host follows, since a password may have any character unescaped.
 func withholdUserinfo(word string) string {
 	for at := strings.LastIndex(word, "@"); at > 0; at = strings.LastIndex(word[:at], "@") {
+		if before, done := strings.CutSuffix(word[:at], withheld); done {
+			return withholdUserinfo(before) + word[len(before):]
+		}
 		before, host := beforeAddress.FindString(word[:at]), word[at+1:]
 		userinfo := word[len(before):at]
 		if userinfo == "" || notHost.MatchString(host) || notUserinfo.MatchString(userinfo) {

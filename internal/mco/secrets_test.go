@@ -21,6 +21,7 @@ func TestScrub(t *testing.T) {
 		"[HTTPS_PROXY=me:hunter2@10.0.0.1:3128]":                         "[HTTPS_PROXY=[withheld]@10.0.0.1:3128]",
 		"https://s3.example/b?X-Amz-Signature=hunter2&b=c: 403":          "https://s3.example/b?X-Amz-Signature=[withheld]: 403",
 		`[rd.iscsi.password="two words" nosmt]`:                          "[rd.iscsi.password=[withheld] nosmt]",
+		`Get "https://a.example/?token=hunter2": x509: expired`:          `Get "https://a.example/?token=[withheld]": x509: expired`,
 		`msg="sent token=hunter2" and failed`:                            `msg="sent token=[withheld]" and failed`,
 		"Authorization: Bearer abc, Basic dXNlcjpwYXNz, password: abc12": "Authorization: Bearer [withheld], Basic [withheld], password: [withheld]",
 		"skopeo --creds me:hunter2 as sha256~abcDEF":                     "skopeo --creds [withheld] as [withheld]",
