@@ -30,7 +30,8 @@ const (
 // drainFailure is for a node whose daemon has given up waiting for a drain or an uncordon. It keeps trying.
 func (p *pool) drainFailure(n *cluster.Node, r mco.Reason) *Finding {
 	switch {
-	case n.DesiredDrain != "" && !n.DrainOutstanding() && (r.Kind == mco.ReasonDrain) == (mco.DrainedFor(n) != ""):
+	case n.DesiredDrain != "" && !n.DrainOutstanding() && (r.Kind == mco.ReasonDrain) == (mco.DrainedFor(n) != ""),
+		r.Kind == mco.ReasonDrain && finishing(n):
 		return recovering("The request that the daemon gave up waiting for has since been carried out.")
 	case r.Kind == mco.ReasonUncordon:
 		return p.blameController(found(v1alpha1.CauseDrainBlocked, "The node has been updated, and the MCO has not uncordoned it."), n).advise(controllerAdvice)
@@ -49,6 +50,11 @@ func (p *pool) drainFailure(n *cluster.Node, r mco.Reason) *Finding {
 		return f.advise("No pod is left that would stop the next attempt, which is due within about 7 minutes. If that fails too, the log says why.").advise(drainLogAdvice)
 	}
 	return f.advise(drainLogAdvice).advise(drainResumes)
+}
+
+// finishing reports whether the daemon has asked for the uncordon that ends its update.
+func finishing(n *cluster.Node) bool {
+	return n.DesiredDrain == "uncordon-"+n.DesiredConfig && (n.DrainOutstanding() || n.UpdatePending())
 }
 
 // slowDrain is for a node whose daemon is still waiting. It is nil unless the drain has lasted long, and something is seen to block it.

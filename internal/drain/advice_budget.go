@@ -75,7 +75,8 @@ func (a adviser) changeKeeper(b *cluster.Budget) string {
 	if b.Owner.Kind == "" || slices.Contains(scalable, b.Owner.Kind) {
 		return "Change the workload's settings there, " + change + "."
 	}
-	return "Change that instead, " + change + ": " + a.oc("edit", b.Owner.String()) + "."
+	return "Change that instead, " + change + ": " + a.oc("edit", b.Owner.String()) + ". " +
+		"Read its status first, since some operators close their budget while the workload is unwell."
 }
 
 // outage is the way out that changes no setting.

@@ -44,6 +44,8 @@ func Examine(s *cluster.Snapshot, n *cluster.Node) Drain {
 
 func (d *Drain) add(s *cluster.Snapshot, v Verdict) {
 	switch {
+	case isMachineDisk(v.Pod) && v.Hold != Overdue && v.Hold != Finalizer:
+		// KubeVirt keeps it for as long as its machine, whose own pod says why.
 	case v.Hold.Passing():
 		d.Passing = append(d.Passing, v)
 	case v.Hold != Free:

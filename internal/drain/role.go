@@ -25,7 +25,7 @@ const (
 	Guard
 	// Storage holds or serves a replica of stored data.
 	Storage
-	// VirtualMachine runs a KubeVirt machine, or one of its disks.
+	// VirtualMachine runs a KubeVirt machine.
 	VirtualMachine
 )
 
@@ -34,7 +34,6 @@ var (
 	etcdGuardName  = regexp.MustCompile(`^(openshift-[\w-]+)?/etcd-(quorum-)?guard-`)
 	etcdMemberName = regexp.MustCompile(`/etcd-\d+$`)
 	guardName      = regexp.MustCompile(`^(openshift-kube-[\w-]+)?/(openshift-)?kube-[\w-]+-guard-`)
-	machineName    = regexp.MustCompile(`/(virt-launcher|hp-volume)-`)
 )
 
 // RoleOf returns a pod's role.
@@ -49,10 +48,15 @@ func RoleOf(pod *cluster.Pod) Role {
 		return Guard
 	case storageOf(pod) != nil:
 		return Storage
-	case label["kubevirt.io"] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || machineName.MatchString(key):
+	case label["kubevirt.io"] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || strings.HasPrefix(pod.Name, "virt-launcher-"):
 		return VirtualMachine
 	}
 	return Ordinary
+}
+
+// isMachineDisk reports whether the pod attaches a disk to a running virtual machine.
+func isMachineDisk(pod *cluster.Pod) bool {
+	return pod.Labels["kubevirt.io"] == "hotplug-disk" || strings.HasPrefix(pod.Name, "hp-volume-")
 }
 
 // storageSystem is a product that keeps replicas of data in pods.
