@@ -37,6 +37,7 @@ func (s *stage) showOldCase(ctx context.Context) error {
 
 func (s *stage) showOtherCases(ctx context.Context) error {
 	autofs, dropin, controlPlaneNote := autofsConfig(), clashingConfig(s.release), ""
+	budget := sim.Budget(metav1.NamespaceDefault, database, len(databaseNodes))
 	if s.release == oldRelease {
 		controlPlaneNote = " (a later release's API)"
 	}
@@ -55,6 +56,11 @@ func (s *stage) showOtherCases(ctx context.Context) error {
 		title("5. The masters' Machines were resized before the installation, and their set's template was not"+controlPlaneNote),
 		s.installControlPlane, s.untilRepair("control-plane-2", v1alpha1.PhaseAwaitingApproval),
 		s.cli(0, "approve", "--yes", "control-plane-2"), s.untilRepair("control-plane-2", v1alpha1.PhaseSucceeded),
+
+		title("6. A disruption budget needs both replicas of a database, and blocks a drain. That is for a person to mend"),
+		s.create(budget), s.runDatabase, s.create(motdConfig()), s.untilCordoned("worker-0"), s.timeOutDrain("worker-0"),
+		s.untilRepair("node-worker-0-3", v1alpha1.PhaseNeedsHuman), s.cli(1, "diagnose"),
+		s.relax(budget), s.untilRepair("node-worker-0-3", v1alpha1.PhaseResolved), s.untilHealthy,
 
 		title("The end"), s.cli(0, "diagnose"), s.cli(0, "status"), s.showMetrics)
 }

@@ -10,6 +10,8 @@ func realtimeConfig() *mcfgv1.MachineConfig { return sim.Realtime("50-realtime-k
 
 func autofsConfig() *mcfgv1.MachineConfig { return sim.UnknownOwner("99-worker-autofs", "worker") }
 
+func motdConfig() *mcfgv1.MachineConfig { return sim.File("50-motd", "worker", "/etc/motd", "hello") }
+
 // clashingConfig has an empty drop-in on the new release, which refuses to render one with contents.
 func clashingConfig(r release) *mcfgv1.MachineConfig {
 	contents := ""

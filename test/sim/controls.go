@@ -92,6 +92,12 @@ func (c *Cluster) SyncHeld(node string) (held bool) {
 	return held
 }
 
+// TimeOutDrain lets the hour pass that a node's daemon waits for its present or next drain. The drain goes on.
+func (c *Cluster) TimeOutDrain(node string) {
+	c.with(node, func(m *machine) { m.host.DrainTimesOut = true })
+	c.poke()
+}
+
 // KillAgents sends SIGKILL to a node's running agents, and returns how many it has ended. Their pods fail with no result.
 func (c *Cluster) KillAgents(node string) (killed int) {
 	c.with(node, func(m *machine) { killed = m.killAgents() })

@@ -2,9 +2,12 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -34,21 +37,47 @@ func (m *machine) cordon(ctx context.Context, manager string, cordoned bool) err
 	return patch(ctx, m.Cluster, manager, m.node, func() { m.node.Spec.Unschedulable = cordoned })
 }
 
-// drain cordons the node and evicts its pods. It sets drained once they are gone. A finalizer holds it up.
+// drain cordons the node and asks the API server to evict its pods. It sets drained once they are gone.
+// It never gives up: a budget, a webhook or a finalizer holds it up until that is mended.
 func (m *machine) drain(ctx context.Context, manager string) error {
 	if err := m.cordon(ctx, manager, true); err != nil {
 		return err
 	}
 	m.drained = true
+	var errs []error
 	for _, pod := range m.pods() {
+		if staysInDrain(pod) {
+			continue
+		}
 		m.drained = false
 		if pod.DeletionTimestamp == nil && !m.CannotEvict {
-			if err := m.env.Client.Delete(ctx, pod); err != nil {
-				return err
-			}
+			errs = append(errs, m.evict(ctx, pod))
 		}
 	}
-	return nil
+	return errors.Join(errs...)
+}
+
+// staysInDrain is true for a static pod, and for a DaemonSet's until it has finished.
+func staysInDrain(pod *corev1.Pod) bool {
+	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
+	owner := metav1.GetControllerOf(pod)
+	return static || owner != nil && owner.Kind == "DaemonSet" && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+}
+
+// evict takes a refusal for an answer, and leaves the next try to a later round.
+func (c *Cluster) evict(ctx context.Context, pod *corev1.Pod) error {
+	if err := c.countBudgets(ctx, pod.Namespace); err != nil {
+		return err
+	}
+	eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
+	// The client would otherwise sleep for as long as a refusal asks it to, and the whole simulation with it.
+	err := c.core.RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("eviction").
+		MaxRetries(0).Body(eviction).Do(ctx).Error()
+	if refusal := new(apierrors.StatusError); errors.As(err, &refusal) {
+		return nil
+	}
+	c.changed.Store(true)
+	return err
 }
 
 func (m *machine) pods() []*corev1.Pod {

@@ -66,7 +66,7 @@ type Faults struct {
 	NoRebootAnnotation bool
 	// EtcdDown makes the node's etcd guard unready.
 	EtcdDown bool
-	// CannotEvict keeps a drain from removing any pod, as a disruption budget does.
+	// CannotEvict keeps a drain from even trying to evict a pod.
 	CannotEvict bool
 	// CannotPull keeps the kubelet from starting any agent.
 	CannotPull bool

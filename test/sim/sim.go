@@ -18,6 +18,9 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/test/sim/release"
@@ -63,6 +66,7 @@ type Options struct {
 type Cluster struct {
 	options Options
 	env     *testenv.Env
+	core    corev1client.CoreV1Interface
 	rules   *render.Rules
 
 	// changed makes the next round read the objects again, and so does an event that they do not show yet.
@@ -77,8 +81,10 @@ type Cluster struct {
 	machines []*machine
 	renderer renderer
 	agents   map[string]*process
-	osImage  string
-	release  string
+	// counted are the budgets whose status the simulation keeps.
+	counted sets.Set[types.UID]
+	osImage string
+	release string
 
 	nodeControllerStopped bool
 	controlPlane          *controlPlane
@@ -88,8 +94,12 @@ type Cluster struct {
 
 // Start starts a cluster with no pool and no node. The caller must call Stop.
 func Start(ctx context.Context, env *testenv.Env, options Options) (*Cluster, error) {
+	core, err := corev1client.NewForConfig(env.Config)
+	if err != nil {
+		return nil, err
+	}
 	c := &Cluster{
-		options: options, env: env, rules: &render.Rules{Legacy: daemons[options.Profile].Legacy()},
+		options: options, env: env, core: core, counted: sets.New[types.UID](), rules: &render.Rules{Legacy: daemons[options.Profile].Legacy()},
 		wake: make(chan struct{}, 1), agents: map[string]*process{}, osImage: Image(0), release: string(options.Profile),
 	}
 	if err := c.describe(ctx); err != nil {

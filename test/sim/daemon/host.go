@@ -19,6 +19,8 @@ type Host struct {
 	// UnpullableImage is an OS image that the registry does not have.
 	UnpullableImage string
 	Hold            Hold
+	// DrainTimesOut ends the daemon's wait for a drain, once.
+	DrainTimesOut bool
 
 	// pending is the config that an old daemon has written, until it is Done on it.
 	pending string

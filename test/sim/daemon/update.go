@@ -31,7 +31,9 @@ func (d *Daemon) update(from, to *mcfgv1.MachineConfig) error {
 		d.cluster.Commit(Commitment{From: from.Name, To: to.Name, Forced: forced, Forcefile: string(forcefile)})
 	}
 	if reboots || c.changesRegistries() {
-		d.drain()
+		if err := d.drain(); err != nil {
+			return err
+		}
 	}
 	if err := d.apply(c); err != nil {
 		return err
