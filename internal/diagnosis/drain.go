@@ -45,6 +45,9 @@ func (p *pool) drainFailure(n *cluster.Node, r mco.Reason) *Finding {
 	if f := p.blockedDrain(n, d, firstOf(d.Held, slices.Concat(d.Passing, d.Lingering))); f != nil {
 		return f
 	}
+	if d.Unseen == "" && drain.Down(n) {
+		return recovering("The node has been drained since, and seems to be rebooting.")
+	}
 	f := citeDrain(byReason(r, n.Reason), d, nil)
 	if d.Unseen == "" {
 		return f.advise("No pod is left that would stop the next attempt, which is due within about 7 minutes. If that fails too, the log says why.").advise(drainLogAdvice)
@@ -157,7 +160,7 @@ func (p *pool) turnBegan(n *cluster.Node) time.Time {
 
 // blockedDrain is the finding that shows these pods. With none, it is nil unless the node or the controller is at fault.
 func (p *pool) blockedDrain(n *cluster.Node, d drain.Drain, shown []drain.Verdict) *Finding {
-	f := p.drainNotCarriedOut(n, len(shown) > 0)
+	f := p.drainNotCarriedOut(n, shown)
 	switch {
 	case len(shown) == 0 && f == nil:
 		return nil
@@ -179,10 +182,11 @@ func (p *pool) blockedDrain(n *cluster.Node, d drain.Drain, shown []drain.Verdic
 }
 
 // drainNotCarriedOut is nil unless the drain would hang whatever its pods did.
-func (p *pool) drainNotCarriedOut(n *cluster.Node, podsLeft bool) *Finding {
+func (p *pool) drainNotCarriedOut(n *cluster.Node, shown []drain.Verdict) *Finding {
+	evicted := func(v drain.Verdict) bool { return v.Pod.Terminating || v.Hold == drain.Overdue }
 	switch {
 	// Before 4.11 a node keeps its error while it reboots, after a drain that did get through.
-	case drain.Down(n) && (n.DrainOutstanding() || podsLeft || p.older(n.ReadySince, rebootLimit)):
+	case drain.Down(n) && (n.DrainOutstanding() || slices.ContainsFunc(shown, evicted) || p.older(n.ReadySince, rebootLimit)):
 		return found(v1alpha1.CauseDrainBlocked, "The node is down (NotReady), so its drain cannot finish: no kubelet confirms that its pods have stopped.").
 			advise("Bring the node back: look at its console, and at the journal of the kubelet and CRI-O. If it is lost, replace the machine. "+
 				"Do not force the deletion of its pods unless it is powered off.").

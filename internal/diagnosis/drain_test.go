@@ -140,6 +140,13 @@ func TestTimeoutIsPastOnceTheDaemonAsksForTheUncordon(t *testing.T) {
 	w.expect("worker-0 Recovering [] []")
 }
 
+func TestOldDaemonKeepsItsTimeoutWhileItReboots(t *testing.T) {
+	w := newWorld(t, v410).apply(motd()).drain().fail(drainFailed)
+	w.node.Ready, w.node.ReadySince = false, w.Now
+	w.expect("worker-0 Recovering [] []")
+	w.Expect(w.after(time.Hour).expect(blocked).Summary).To(HavePrefix("The node is down"))
+}
+
 func TestPodThatOnlyALogNamesGetsNoInventedKind(t *testing.T) {
 	const line = `error when evicting pods/"postgres-0" -n "shop": global timeout reached: 1m30s`
 	w := draining(t).with(dumped).fail(drainFailed)
