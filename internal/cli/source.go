@@ -35,6 +35,9 @@ func (s *source) snapshot(ctx context.Context, a *app) (snapshot *cluster.Snapsh
 		stop := terminal.Progress(a.ErrOut, func() string { return fmt.Sprintf("Read %d files...", reader.Files()) })
 		snapshot, warnings, err = reader.Read(ctx, s.paths)
 		stop()
+		for _, note := range reader.Notes() {
+			a.warn(note)
+		}
 	} else if snapshot, err = a.liveSnapshot(ctx, func(r *live.Reader) { r.DryRunEvictions = s.dryRunEvictions }); err == nil {
 		warnings = unreadParts(snapshot)
 	}

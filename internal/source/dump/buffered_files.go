@@ -5,7 +5,6 @@ import "bytes"
 // bufferedFiles holds, unparsed, the files of an archive that may not be needed: a stream cannot come back for them.
 // A pool's renders repeat each other, so it keeps each distinct line once.
 type bufferedFiles struct {
-	files   []bufferedFile
 	lines   []string
 	numbers map[string]uint32
 	// size is about how much memory all that takes.
@@ -13,23 +12,21 @@ type bufferedFiles struct {
 }
 
 type bufferedFile struct {
-	name  string
-	place place
 	size  int
 	lines []uint32
 }
 
 // put reports whether there was room for the file, even if none of its lines is known.
-func (s *bufferedFiles) put(e entry, data []byte, room int64) bool {
-	const perUse, perLine = 4, 64
+func (s *bufferedFiles) put(data []byte, room int64) (file bufferedFile, kept bool) {
+	const perUse, perLine, perFile = 4, 64, 512
 	count := bytes.Count(data, []byte("\n")) + 1
 	if s.size+int64(len(data)+count*(perUse+perLine)) > room {
-		return false
+		return file, false
 	}
 	if s.numbers == nil {
 		s.numbers = map[string]uint32{}
 	}
-	file := bufferedFile{name: e.name, place: e.place, size: len(data), lines: make([]uint32, 0, count)}
+	file = bufferedFile{size: len(data), lines: make([]uint32, 0, count)}
 	for line := range bytes.Lines(data) {
 		number, known := s.numbers[string(line)]
 		if !known {
@@ -39,8 +36,8 @@ func (s *bufferedFiles) put(e entry, data []byte, room int64) bool {
 		}
 		file.lines = append(file.lines, number)
 	}
-	s.files, s.size = append(s.files, file), s.size+int64(count*perUse+len(e.name))
-	return true
+	s.size += int64(count*perUse + perFile)
+	return file, true
 }
 
 func (s *bufferedFiles) contents(file bufferedFile) []byte {

@@ -1,165 +1,129 @@
 // Package dump reads a [cluster.Snapshot] from what users have: a must-gather, an inspect directory,
 // an Insights archive, or the output of oc get. Archives are streamed, and never unpacked to disk.
+//
+// The walk makes a holding of each file, with a record for each object in it. Files that were collected together form an origin.
+// Origins are compared, so that only those of one cluster and one time are merged and assembled into the snapshot.
 package dump
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-var (
-	// ErrNothing is the error for input with no node, no pool and no operator, which must never pass for a healthy cluster.
-	ErrNothing = errors.New("the input has no Node and no MachineConfigPool")
-	// ErrLimit is the error for input that is beyond the Limits.
-	ErrLimit = errors.New("the input is too large")
-)
-
-// Limits keep a damaged or hostile archive from using up the machine.
-type Limits struct {
-	// File bounds one file of objects, and a zip archive that has to be held in memory.
-	File int64
-	// Parsed bounds all the files of objects together.
-	Parsed int64
-	// Unpacked bounds everything in the archives, logs included.
-	Unpacked int64
-	// Buffered bounds the memory for an archive's old renders and pods. Past it they are parsed, needed or not.
-	Buffered int64
-	// Entries bounds the number of files, and Nesting the number of archives inside each other.
-	Entries, Nesting int
-}
-
-// DefaultLimits are far above any real must-gather. docs/cli.md gives the same figures.
-var DefaultLimits = Limits{File: 256 << 20, Parsed: 4 << 30, Unpacked: 128 << 30, Buffered: 24 << 20, Entries: 2_000_000, Nesting: 4}
+// ErrNothing is the error for input with no node, no pool and no operator, which must never pass for a healthy cluster.
+var ErrNothing = errors.New("the input has no Node and no MachineConfigPool")
 
 // Reader reads one dump. Use it once.
 type Reader struct {
 	Limits Limits
 	Stdin  io.Reader
 
-	holdings []*holding
-	files    atomic.Int64
-	work     chan func()
-	deferred []entry
-	buffered bufferedFiles
+	holdings  []*holding
+	postponed []entry
+	buffered  bufferedFiles
+	// podLists has the namespaces whose pods a must-gather lists in one file.
+	podLists sets.Set[place]
+	notes    []string
 
-	entries          int
-	parsed, unpacked int64
+	files atomic.Int64
+	work  chan func()
+	room  *semaphore.Weighted
+	stop  context.CancelCauseFunc
+
+	spent        spending
+	baseHeap     int64
+	largestPlain atomic.Int64
 }
 
 // Files is how many files have been parsed so far. It may be called during Read.
 func (r *Reader) Files() int64 { return r.files.Load() }
 
+// Notes name the older dumps that Read has left out. Unlike a warning, a note does not make the answer incomplete.
+func (r *Reader) Notes() []string { return r.notes }
+
 // Read merges the paths into one snapshot. The warnings name the files that could not be read.
 func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Snapshot, warnings []string, err error) {
-	err = r.inParallel(func() error {
-		for _, path := range paths {
-			if err := r.readPath(ctx, path); err != nil {
-				return err
-			}
+	ctx, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	r.room, r.podLists, r.baseHeap = semaphore.NewWeighted(inFlight), sets.New[place](), liveHeap()
+
+	a, err := r.pass(ctx, func() error { return r.readPaths(ctx, paths) })
+	// The pods come before the logs, since they say which node each log is from.
+	for _, logs := range []bool{false, true} {
+		if err != nil {
+			return nil, nil, err
 		}
-		return nil
-	})
-	if err == nil {
-		err = r.inParallel(func() error { return r.readDeferred(ctx) })
-	}
-	for _, h := range r.holdings {
-		if h.warning != "" {
-			warnings = append(warnings, h.warning)
+		if wanted := r.takePostponed(a, logs); len(wanted) > 0 {
+			a, err = r.pass(ctx, func() error { return r.readEntries(ctx, wanted) })
 		}
 	}
-	slices.Sort(warnings)
 	if err != nil {
-		return nil, warnings, err
+		return nil, nil, err
 	}
-	snapshot = merge(r.holdings).assemble().Snapshot
-	if len(snapshot.Nodes) == 0 && len(snapshot.Pools) == 0 && snapshot.Operator == nil {
-		return nil, warnings, ErrNothing
+	r.notes = a.notes
+	if len(a.Nodes) == 0 && len(a.Pools) == 0 && a.Operator == nil {
+		return nil, fewWarnings(a.warnings), ErrNothing
 	}
-	return snapshot, warnings, nil
+	return a.Snapshot, fewWarnings(a.warnings), nil
 }
 
-// hold returns the record of a file, to be filled in.
+// pass reads more files, and assembles all that has been read so far.
+func (r *Reader) pass(ctx context.Context, walk func() error) (*assembly, error) {
+	err := r.inParallel(walk)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
+	}
+	merged, err := merge(r.holdings)
+	if err != nil {
+		return nil, err
+	}
+	return merged.assemble(), nil
+}
+
+// hold starts the account of a file.
 func (r *Reader) hold(e entry) *holding {
 	h := &holding{name: e.name, place: e.place}
 	r.holdings = append(r.holdings, h)
 	return h
 }
 
-// inParallel has every core parse what the walk reads. The channel bounds how many files are in memory.
-func (r *Reader) inParallel(walk func() error) error {
-	const maxWorkers = 8
-	r.work = make(chan func(), 1)
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-		workers.Go(func() {
-			for parse := range r.work {
-				parse()
-			}
-		})
-	}
-	defer workers.Wait()
-	defer close(r.work)
-	return walk()
+// postpone puts off a file that may well not be needed. That it is there counts all the same.
+func (r *Reader) postpone(e entry) {
+	r.hold(e)
+	e.reopens, e.place.wanted = false, true
+	r.postponed = append(r.postponed, e)
 }
 
-// readDeferred reads those of the old renders and the pods that the nodes turn out to need.
-func (r *Reader) readDeferred(ctx context.Context) error {
-	needs := needsOf(merge(r.holdings).assemble().Snapshot)
-	for _, e := range r.deferred {
-		if !needs.file(e.place) {
-			continue
-		}
-		e.reopens = false
-		if err := r.readEntry(ctx, e); err != nil {
-			return err
-		}
-	}
-	for _, file := range r.buffered.files {
-		if needs.file(file.place) && ctx.Err() == nil {
-			r.submit(file.name, file.place, r.buffered.contents(file))
-		}
-	}
-	return ctx.Err()
+// takePostponed returns those of the logs, or else of the old renders and the pods, that turn out to be needed.
+func (r *Reader) takePostponed(a *assembly, logs bool) []entry {
+	return pick.Where(r.postponed, func(e entry) bool {
+		return (e.place.use == scan) == logs && !r.repeatsList(e.place) && a.needs.file(e.place)
+	})
 }
 
-func (r *Reader) parse(e entry, content io.Reader) error {
-	tooLarge := fmt.Errorf("%w: %s has more than %d MiB", ErrLimit, e.name, r.Limits.File>>20)
-	if e.size > r.Limits.File {
-		return tooLarge
-	}
-	data, err := readAll(content, e.size, r.Limits.File+1)
-	r.parsed += int64(len(data))
-	switch {
-	case int64(len(data)) > r.Limits.File:
-		return tooLarge
-	case r.parsed > r.Limits.Parsed:
-		return fmt.Errorf("%w: it has more than %d MiB of objects", ErrLimit, r.Limits.Parsed>>20)
-	case err != nil:
-		return err
-	}
-	if e.nesting == 0 || !e.place.canWait() || !r.buffered.put(e, data, r.Limits.Buffered) {
-		r.submit(e.name, e.place, data)
-	} else {
-		r.hold(e)
-	}
-	return nil
-}
+// repeatsList reports whether a file has one pod that a list has too.
+func (r *Reader) repeatsList(at place) bool { return at.onePod && r.podLists.Has(at.podList()) }
 
-func (r *Reader) submit(name string, at place, data []byte) {
-	h := r.hold(entry{name: name, place: at})
-	r.work <- func() {
-		h.parse(data)
-		r.files.Add(1)
+// fewWarnings sorts the warnings, and keeps a flood of them short.
+func fewWarnings(warnings []string) []string {
+	const most = 50
+	slices.Sort(warnings)
+	if warnings = slices.Compact(warnings); len(warnings) > most {
+		return append(warnings[:most], fmt.Sprintf("%d more files could not be read", len(warnings)-most))
 	}
+	return warnings
 }

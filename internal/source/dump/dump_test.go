@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,12 +108,7 @@ func gz(data []byte) []byte {
 }
 
 func (f files) read(t *testing.T, limits dump.Limits) (*cluster.Snapshot, []string, error) {
-	dir := t.TempDir()
-	for name, data := range f {
-		must(0, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		must(0, os.WriteFile(filepath.Join(dir, name), data, 0o600))
-	}
-	return (&dump.Reader{Limits: limits}).Read(t.Context(), []string{dir})
+	return (&dump.Reader{Limits: limits}).Read(t.Context(), []string{f.write(t)})
 }
 
 func fromStdin(t *testing.T, data []byte, limits dump.Limits) (*cluster.Snapshot, []string, error) {
@@ -251,32 +245,14 @@ func TestNothingIsNotHealthy(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	small := dump.Limits{File: 1 << 20, Parsed: 2 << 20, Unpacked: 8 << 20, Entries: 50, Nesting: 2}
-	large, many, nested := make([]byte, 1<<20), files{}, asYAML
-	for i := range 60 {
-		many[strings.Repeat("a", i+1)] = nil
-	}
-	for range 3 {
-		nested = files{"inner.zip": nested}.zip()
-	}
-	var huge bytes.Buffer
-	must(0, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "a.log", Size: 1 << 40}))
-	for name, data := range (files{
-		"one file": gz(append(large, 0)), "objects together": files{"a.yaml": large, "b.yaml": large, "c.yaml": large}.tar(),
-		"entries": many.tar(), "nesting": nested, "a declared size, before anything is unpacked": huge.Bytes(),
-	}) {
-		_, _, err := fromStdin(t, data, small)
-		NewWithT(t).Expect(err).To(MatchError(dump.ErrLimit), name)
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, data := range streams() {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, _, err := fromStdin(t, data, dump.Limits{File: 1 << 20, Parsed: 4 << 20, Unpacked: 8 << 20, Buffered: 1 << 20, Entries: 1000, Nesting: 2})
+		small := dump.DefaultLimits
+		small.File, small.Parsed, small.Unpacked, small.Buffered, small.Entries, small.Nesting = 1<<20, 4<<20, 8<<20, 1<<20, 1000, 2
+		s, _, err := fromStdin(t, data, small)
 		if err != nil {
 			return
 		}

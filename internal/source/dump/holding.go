@@ -21,6 +21,8 @@ type holding struct {
 	records []record
 	// listed has the scopes of which it is a list, even an empty one.
 	listed []scope
+	// log is set for a log with lines that matter.
+	log *scannedLog
 	// ran is when a must-gather says that it ran.
 	ran time.Time
 	// damaged has the scopes that may have lost objects, and warning says why.
@@ -28,35 +30,47 @@ type holding struct {
 	warning string
 }
 
+// maxMessage bounds a warning or an error, since names come from outside.
+const maxMessage = 1000
+
+func describe(name string, err error) string {
+	return mco.Sanitize(fmt.Sprintf("%s: %v", name, err), maxMessage)
+}
+
 // fail notes that objects of the scope may have been lost. The first error is the one that is reported.
 func (h *holding) fail(lost scope, err error) {
-	const maxWarning = 1000
 	if h.warning == "" {
-		h.warning = mco.Sanitize(fmt.Sprintf("%s: %v", h.name, err), maxWarning)
+		h.warning = describe(h.name, err)
 	}
 	if !slices.Contains(h.damaged, lost) {
 		h.damaged = append(h.damaged, lost)
 	}
 }
 
-func (h *holding) parse(data []byte) {
+// parse asks mayGoOn after each object. Its error is a limit that a file of objects has passed.
+func (h *holding) parse(data []byte, mayGoOn func() error) error {
 	if h.place.use == clock {
-		h.parseClock(string(data))
-		return
+		h.parseClock(string(data[:min(len(data), sniffSize)]))
+		return nil
 	}
 	err := manifest.Each(data, func(o manifest.Object) error {
-		h.add(o)
+		if h.add(o); mayGoOn() != nil {
+			return manifest.ErrLimit // the one error that stops it
+		}
 		return nil
 	})
 	if len(bytes.TrimSpace(data)) == 0 && h.place.kind != kindPod && h.place.kind != kindBudget {
 		err = errors.New("it is empty")
 	}
-	if err != nil && h.place.use == read {
+	switch {
+	case errors.Is(err, manifest.ErrLimit) && (h.place.use == read || len(h.records) > 0):
+		return err
+	case err != nil && (h.place.use == read || len(h.records) > 0):
 		h.fail(h.place.scope, err)
-	}
-	if err == nil && len(h.records) == 0 {
+	case err == nil && len(h.records) == 0:
 		h.noteEmptyList(data)
 	}
+	return nil
 }
 
 func (h *holding) add(o manifest.Object) {

@@ -1,9 +1,8 @@
 package dump
 
 import (
-	"slices"
+	"strings"
 
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -18,29 +17,55 @@ type needs struct {
 	draining           bool
 	// trouble is true unless the MCO is at rest.
 	trouble bool
+	// daemonLogs are the nodes whose daemon's log is wanted, and nodeOfPod has the node of each of the MCO's pods.
+	daemonLogs    sets.Set[string]
+	nodeOfPod     map[string]string
+	controllerLog bool
 }
 
-func needsOf(s *cluster.Snapshot) needs {
+func needsOf(s *cluster.Snapshot, pods []*cluster.Pod) needs {
 	members := mco.Assign(s)
-	w := needs{renders: sets.New[string](), histories: sets.New[string]()}
+	w := needs{renders: sets.New[string](), histories: sets.New[string](), daemonLogs: sets.New[string]()}
+	for _, pod := range pods {
+		if pod.Namespace == mco.Namespace {
+			put(&w.nodeOfPod, pod.Name, pod.Node)
+		}
+	}
 	w.trouble = s.Operator != nil && (s.Operator.Degraded.True || s.Operator.Unavailable.True)
 	for _, pool := range s.Pools {
 		w.renders.Insert(pool.Target.Name, pool.Completed.Name)
 		if len(members.Nodes(pool.Name)) == 0 && len(s.Nodes) > 0 {
 			w.histories.Insert(pool.Name)
 		}
-		w.trouble = w.trouble || pool.Target.Name != pool.Completed.Name || pool.Conditions[string(mcfgv1.MachineConfigPoolDegraded)].True
+		w.trouble = w.trouble || pool.Target.Name != pool.Completed.Name || pool.Conditions[mco.ConditionDegraded].True
+		w.controllerLog = w.controllerLog || mco.RenderDegraded(pool) || awaitsRender(s, pool)
 	}
 	for _, n := range s.Nodes {
 		w.addNode(n, members.PoolOf(n.Name))
 	}
+	w.controllerLog = w.controllerLog || w.draining
+	w.trouble = w.trouble || w.controllerLog
 	return w
+}
+
+// awaitsRender reports whether the pool selects other configs than its target was made from.
+func awaitsRender(s *cluster.Snapshot, pool *cluster.Pool) bool {
+	selected := sets.New[string]()
+	for _, c := range s.Configs {
+		if !c.Rendered && mco.Selects(pool, c.Labels) {
+			selected.Insert(c.Name)
+		}
+	}
+	return len(selected) > 0 && !selected.Equal(sets.New(pool.Target.Sources...))
 }
 
 func (w *needs) addNode(n *cluster.Node, pool *cluster.Pool) {
 	w.renders.Insert(n.CurrentConfig, n.DesiredConfig, mco.DrainedFor(n))
 	w.draining = w.draining || mco.Draining(n)
 	w.trouble = w.trouble || n.Failed() || !n.Serving() || pool != nil && !n.DoneOn(pool.Target.Name)
+	if mco.NeedsLogs(n) {
+		w.daemonLogs.Insert(n.Name)
+	}
 	if !n.Failed() {
 		return
 	}
@@ -54,9 +79,22 @@ func (w *needs) addNode(n *cluster.Node, pool *cluster.Pool) {
 func (w *needs) file(at place) bool {
 	switch {
 	case at.render != "":
-		return w.renders.Has(at.render) || slices.ContainsFunc(w.histories.UnsortedList(), func(pool string) bool { return mco.RenderedFor(pool, at.render) })
+		return w.renders.Has(at.render) || w.histories.Has(mco.PoolOfRender(at.render))
+	case at.use == scan:
+		return w.log(at.pod)
 	case at.kind == kindPod && (at.namespace == mco.Namespace || at.namespace == mco.EtcdNamespace || at.namespace == ""):
-		return w.trouble || w.draining
+		return w.trouble
 	}
 	return w.draining
+}
+
+// log reports whether to open the log of a pod. The name is empty if the path does not tell.
+func (w *needs) log(pod string) bool {
+	switch node := w.nodeOfPod[pod]; {
+	case strings.HasPrefix(pod, mco.ComponentController):
+		return w.controllerLog
+	case node != "":
+		return w.daemonLogs.Has(node)
+	}
+	return len(w.daemonLogs) > 0 || pod == "" && w.controllerLog
 }

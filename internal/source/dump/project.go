@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"fmt"
 	"reflect"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -20,7 +21,9 @@ func readNode(node *corev1.Node, r *record) {
 	r.saw(n.Reported, n.Assigned, n.CordonedSince)
 	for _, c := range node.Status.Conditions {
 		r.saw(c.LastHeartbeatTime.Time, c.LastTransitionTime.Time)
+		r.heartbeat = latest(r.heartbeat, c.LastHeartbeatTime.Time)
 	}
+	r.node, r.state = n, fmt.Sprintln(n.CurrentConfig, n.DesiredConfig, n.State, n.Reason, n.DesiredDrain, n.LastAppliedDrain, n.Cordoned, n.Ready)
 	r.add = func(a *assembly) { a.Nodes[n.Name] = n }
 }
 
@@ -29,6 +32,10 @@ func readPool(pool *mcfgv1.MachineConfigPool, r *record) {
 		r.saw(c.LastTransitionTime.Time)
 	}
 	p, reported := mco.ReadPool(pool), mco.ReportedNodes(pool)
+	r.pool, r.state = p, fmt.Sprintln(p.Target.Name, p.Completed.Name, p.Paused, mco.RenderDegraded(p), p.Conditions[mco.ConditionNodeDegraded].True)
+	if p.Name == mco.MasterPool || p.Name == mco.WorkerPool {
+		r.markAsPermanent(pool)
+	}
 	r.add = func(a *assembly) { a.Pools[p.Name], a.reported = p, append(a.reported, reported...) }
 }
 
@@ -40,16 +47,21 @@ func readConfig(config *mcfgv1.MachineConfig, r *record) {
 		r.add = func(a *assembly) { a.NoteGap(cluster.PartConfigs, cluster.GapDamaged) }
 		return
 	}
+	r.config = c
 	r.add = func(a *assembly) { a.Configs[c.Name] = c }
 }
 
 func readVersion(version *configv1.ClusterVersion, r *record) {
 	const maxID = 64
 	release, id := mco.ReadVersion(version), mco.Sanitize(string(version.Spec.ClusterID), maxID)
+	r.mark(clusterID, id)
+	r.markAsPermanent(version)
 	r.add = func(a *assembly) { a.Version, a.ID = release, id }
 }
 
 func readInfrastructure(infra *configv1.Infrastructure, r *record) {
+	r.mark("the infrastructure name", infra.Status.InfrastructureName)
+	r.markAsPermanent(infra)
 	r.add = func(a *assembly) { a.infrastructure, a.Topology = infra, infra.Status.ControlPlaneTopology }
 }
 
@@ -59,6 +71,7 @@ func readOperator(operator *configv1.ClusterOperator, r *record) {
 		r.saw(c.LastTransitionTime.Time)
 	}
 	if o := mco.ReadOperator(operator); o != nil {
+		r.state = fmt.Sprintln(o.Degraded.True, o.Unavailable.True)
 		r.add = func(a *assembly) { a.Operator = o }
 	}
 }
@@ -78,6 +91,7 @@ func readPod(pod *corev1.Pod, r *record) {
 		r.saw(c.LastTransitionTime.Time)
 	}
 	p, unwell := mco.ReadPod(pod), mco.ReadUnwellPod(pod)
+	r.state = fmt.Sprintln(p.Ready, p.Terminating)
 	r.add = func(a *assembly) {
 		if a.pods = append(a.pods, p); unwell != nil {
 			a.UnwellPods = append(a.UnwellPods, unwell)
@@ -86,11 +100,9 @@ func readPod(pod *corev1.Pod, r *record) {
 }
 
 func readBudget(budget *policyv1.PodDisruptionBudget, r *record) {
-	if s := budget.Spec.Selector; budget.APIVersion == "policy/v1beta1" && s != nil && s.Size() == 0 {
-		budget.Spec.Selector = nil // it selects no pod there, and every pod in v1
-	}
 	r.sawConditions(budget.Status.Conditions)
 	b := mco.ReadBudget(budget)
+	r.state = fmt.Sprintln(b.DisruptionsAllowed)
 	r.add = func(a *assembly) { a.Budgets = append(a.Budgets, b) }
 }
 
@@ -134,6 +146,7 @@ func readControllerConfig(g *generator[mcfgv1.ControllerConfigStatusCondition], 
 
 func keepGenerator(g *cluster.Generator, r *record) {
 	r.saw(g.Changed)
+	r.state = fmt.Sprintln(g.Behind, g.Failure)
 	r.add = func(a *assembly) { a.Generators = append(a.Generators, g) }
 }
 
@@ -158,5 +171,6 @@ func readImageBuild(build *imageBuild, r *record) {
 		}
 	}
 	b := mco.ReadImageBuild(build.asV1())
+	r.state = fmt.Sprintln(b.Succeeded.True, b.Failed.True, b.Interrupted.True)
 	r.add = func(a *assembly) { a.ImageBuilds = append(a.ImageBuilds, b) }
 }

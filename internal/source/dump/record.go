@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/source/manifest"
 )
 
@@ -38,6 +41,16 @@ type record struct {
 	latest time.Time
 	// fullness tells a whole copy from a trimmed or a redacted one.
 	fullness int
+	// heartbeat is a node's last one. It orders copies that have no version.
+	heartbeat time.Time
+	// marks are the same in every dump of one cluster.
+	marks []mark
+	// state sums up what an answer can rest on, so that two copies can be compared.
+	state string
+	// One of these is set for a node, a pool or a config.
+	node   *cluster.Node
+	pool   *cluster.Pool
+	config *cluster.Config
 	// add puts the object's projection into a snapshot. It is nil if there is nothing to add.
 	add func(*assembly)
 }
@@ -59,10 +72,31 @@ func latest(last time.Time, times ...time.Time) time.Time {
 	return last
 }
 
-// outdoes reports whether this is the better of two copies: the newer, or else the fuller.
-func (r *record) outdoes(other *record) bool {
-	return cmp.Or(cmp.Compare(r.version, other.version), r.latest.Compare(other.latest), cmp.Compare(r.fullness, other.fullness)) > 0
+// order is positive if this copy is known to be newer than the other, negative if older, and 0 if nothing tells.
+func (r *record) order(other *record) int {
+	if r.version != 0 && other.version != 0 && r.version != other.version {
+		return cmp.Compare(r.version, other.version)
+	}
+	if !r.heartbeat.IsZero() && !other.heartbeat.IsZero() {
+		return r.heartbeat.Compare(other.heartbeat)
+	}
+	return 0
 }
+
+// outdoes reports whether this is the better of two copies: the newer, or else the server's, or else the fuller.
+func (r *record) outdoes(other *record) bool {
+	return cmp.Or(r.order(other), cmp.Compare(r.version, other.version), r.latest.Compare(other.latest), cmp.Compare(r.fullness, other.fullness)) > 0
+}
+
+// contradicts reports whether two copies could lead to different answers.
+func (r *record) contradicts(other *record) bool {
+	if isLegible(r.config) && isLegible(other.config) {
+		return !maps.Equal(r.config.Labels, other.config.Labels) || !mco.Equivalent(r.config, other.config)
+	}
+	return r.state != other.state || (r.add == nil) != (other.add == nil)
+}
+
+func isLegible(c *cluster.Config) bool { return c != nil && !c.Redacted && !c.Stripped }
 
 // reader returns the function that decodes an object and has project fill in its record.
 func reader[O any, P interface {

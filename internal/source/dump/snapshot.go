@@ -18,6 +18,9 @@ import (
 type assembly struct {
 	*cluster.Snapshot
 
+	needs           needs
+	warnings, notes []string
+
 	reported       []*cluster.Node
 	pods           []*cluster.Pod
 	machines       []*machinev1beta1.Machine
@@ -36,7 +39,7 @@ func put[T any](into *map[string]T, name string, value T) {
 func (o *origin) assemble() *assembly {
 	a := &assembly{Snapshot: &cluster.Snapshot{
 		Now: o.now, Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
-	}}
+	}, warnings: o.warnings, notes: o.notes}
 	for _, k := range slices.SortedFunc(maps.Keys(o.records), compareKeys) {
 		if add := o.records[k].add; add != nil {
 			add(a)
@@ -47,6 +50,8 @@ func (o *origin) assemble() *assembly {
 			a.Nodes[n.Name] = n
 		}
 	}
+	a.needs = needsOf(a.Snapshot, a.pods)
+	a.placeLogs(o.logs)
 	a.placePods()
 	a.placeMachines()
 	a.noteGaps(o)

@@ -2,13 +2,13 @@ package dump
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"mcremediation.io/operator/internal/source/manifest"
@@ -31,34 +31,46 @@ type entry struct {
 	reopens bool
 }
 
-func (r *Reader) readPath(ctx context.Context, path string) error {
-	if path == Stdin {
-		open := func() (io.ReadCloser, error) { return io.NopCloser(r.Stdin), nil }
-		return r.readEntry(ctx, entry{name: "standard input", place: place{use: read}, open: open})
+func (r *Reader) readPaths(ctx context.Context, paths []string) error {
+	for _, name := range paths {
+		if err := r.readPath(ctx, name); err != nil {
+			return err
+		}
 	}
-	info, err := os.Stat(path)
+	return nil
+}
+
+func (r *Reader) readPath(ctx context.Context, name string) error {
+	if name == Stdin {
+		const stdin = "standard input"
+		open := func() (io.ReadCloser, error) { return io.NopCloser(r.Stdin), nil }
+		return r.readEntry(ctx, entry{name: stdin, place: place{use: read, home: stdin}, open: open})
+	}
+	info, err := os.Stat(name)
 	if err != nil {
 		return err
 	}
 	if info.IsDir() {
-		return r.readDirectory(ctx, path)
+		return r.readDirectory(ctx, name)
 	}
 	// A file that was asked for by name is read whatever it is called.
-	return r.readEntry(ctx, fileEntry(path, place{use: read, scope: placeOf(filepath.ToSlash(path)).scope}, info))
+	slashed := filepath.ToSlash(name)
+	at := placeOf(slashed)
+	return r.readEntry(ctx, fileEntry(name, place{use: read, scope: at.scope, home: path.Dir(slashed), pod: podNamedIn(slashed)}, info))
 }
 
-func fileEntry(path string, at place, info fs.FileInfo) entry {
-	return entry{name: path, place: at, size: info.Size(), open: func() (io.ReadCloser, error) { return os.Open(path) }}
+func fileEntry(name string, at place, info fs.FileInfo) entry {
+	return entry{name: name, place: at, size: info.Size(), open: func() (io.ReadCloser, error) { return os.Open(name) }}
 }
 
 func (r *Reader) readDirectory(ctx context.Context, root string) error {
 	return fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
+		full := filepath.Join(root, name)
 		switch {
 		case err != nil && name == ".":
 			return fmt.Errorf("%s: %w", root, err)
 		case err != nil:
-			r.hold(entry{name: path, place: placeOf(name)}).fail(placeOf(name).scope, err)
+			r.hold(entry{name: full}).fail(scope{}, err)
 			return nil
 		case d.IsDir():
 			return ctx.Err()
@@ -67,12 +79,13 @@ func (r *Reader) readDirectory(ctx context.Context, root string) error {
 		if at.use == skip {
 			return nil
 		}
+		at.home = path.Join(filepath.ToSlash(root), at.home)
 		// Stat follows a link to a file. One to a directory is left alone, since it could loop.
-		info, err := os.Stat(path)
+		info, err := os.Stat(full)
 		if err != nil {
-			r.hold(entry{name: path, place: placeOf(name)}).fail(placeOf(name).scope, err)
+			r.hold(entry{name: full, place: at}).fail(at.mayHold(), err)
 		} else if info.Mode().IsRegular() {
-			e := fileEntry(path, at, info)
+			e := fileEntry(full, at, info)
 			e.reopens = true
 			return r.readEntry(ctx, e)
 		}
@@ -80,31 +93,53 @@ func (r *Reader) readDirectory(ctx context.Context, root string) error {
 	})
 }
 
-// readEntry turns damage into a warning. Its error ends the whole read.
+func (r *Reader) readEntries(ctx context.Context, entries []entry) error {
+	for _, e := range entries {
+		if err := r.open(ctx, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readEntry reads a file, passes over it or puts it off. Its error ends the whole read.
 func (r *Reader) readEntry(ctx context.Context, e entry) error {
-	if r.entries++; r.entries > r.Limits.Entries {
-		return fmt.Errorf("%w: it has more than %d files", ErrLimit, r.Limits.Entries)
+	if r.spent.entries++; r.spent.entries > r.Limits.Entries {
+		return r.refuse("it has more than %d files", r.Limits.Entries)
+	}
+	if e.place.use == skip || r.repeatsList(e.place) {
+		return ctx.Err()
+	}
+	if e.place.inTree && e.place.kind == kindPod && !e.place.onePod {
+		r.podLists.Insert(e.place.podList())
 	}
 	switch {
-	case e.place.use == skip:
-		return ctx.Err()
+	case r.checkMemory(e.name) != nil:
 	case e.reopens && e.place.canWait():
-		r.deferred = append(r.deferred, e)
-		r.hold(e)
-		return ctx.Err()
+		r.postpone(e)
+	case e.nesting > 0 && e.place.kind == kindPod && e.size > r.Limits.Held:
+		// One huge namespace must not cost the whole must-gather.
+		e.open = func() (io.ReadCloser, error) {
+			return nil, fmt.Errorf("it unpacks to more than %d MiB. %s", r.Limits.Held>>20, unpackIt)
+		}
+		r.postpone(e)
+	default:
+		return r.open(ctx, e)
 	}
+	return ctx.Err()
+}
+
+// open reads a file now, and turns damage into a warning.
+func (r *Reader) open(ctx context.Context, e entry) error {
 	content, err := e.open()
 	if err == nil {
 		defer content.Close()
 		err = r.readContent(ctx, e, content)
 	}
-	if errors.Is(err, ErrLimit) || ctx.Err() != nil {
-		return errors.Join(err, ctx.Err())
+	if err != nil && ctx.Err() == nil {
+		r.hold(e).fail(e.place.mayHold(), err)
 	}
-	if err != nil {
-		r.hold(e).fail(e.place.scope, err)
-	}
-	return nil
+	return ctx.Err()
 }
 
 func (r *Reader) readContent(ctx context.Context, e entry, content io.Reader) error {
@@ -113,21 +148,13 @@ func (r *Reader) readContent(ctx context.Context, e entry, content io.Reader) er
 	if err != nil && !errors.Is(err, io.EOF) && len(head) == 0 {
 		return err
 	}
-	if unpack := r.unpackerFor(head, content); unpack != nil {
-		if e.nesting++; e.nesting > 2*r.Limits.Nesting { // an archive and its compression count as two
-			return fmt.Errorf("%w: %s has more than %d archives inside each other", ErrLimit, e.name, r.Limits.Nesting)
-		}
-		return unpack(ctx, e, buffered)
-	}
-	if e.place.use == sniff && !manifest.Resembles(head) {
+	switch unpack := r.unpackerFor(head, content); {
+	case unpack != nil:
+		return r.unpack(ctx, e, buffered, unpack)
+	case isLog(e.place, head):
+		return r.readLog(ctx, e, buffered)
+	case e.place.use == scan, e.place.use == sniff && !manifest.Resembles(head):
 		return nil
 	}
-	return r.parse(e, buffered)
-}
-
-// readAll reads up to limit bytes, into a buffer of the right size if that is known.
-func readAll(content io.Reader, size, limit int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(content, limit))
-	return buffer.Bytes(), err
+	return r.readObjects(ctx, e, buffered)
 }
