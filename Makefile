@@ -8,6 +8,7 @@ CLI_PLATFORMS ?= linux/amd64 linux/arm64 linux/ppc64le linux/s390x darwin/amd64 
 IMAGE_PLATFORMS ?= linux/amd64,linux/arm64,linux/ppc64le,linux/s390x
 SCHEDULES ?= 1000
 SEED ?= 1
+FUZZTIME ?= 1m
 # The release that the demo and the sandbox simulate: 4.20 or 4.10.
 OPENSHIFT ?= 4.20
 
@@ -75,9 +76,11 @@ bench: build ## Measure memory and speed at 200 and 2,000 nodes
 soak: build ## Run the fault test with SCHEDULES schedules, from SEED
 	$(SERVERS); go test -run TestFaults -timeout 0 -parallel 4 -v ./test/faults -schedules $(SCHEDULES) -seed $(SEED)
 
-fuzz: ## Fuzz the reason parser and the dump reader, for a minute each
-	go test -run '^$$' -fuzz FuzzParseReason -fuzztime 1m -fuzzminimizetime 20x ./internal/mco
-	go test -run '^$$' -fuzz FuzzRead -fuzztime 1m -fuzzminimizetime 20x ./internal/source/dump
+fuzz: ## Run every Fuzz function in the module, each for FUZZTIME
+	@grep -roE --include='*_test.go' '^func Fuzz\w*' */ | sort | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $$(dirname $$file)"; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x "./$$(dirname $$file)"; \
+	done
 
 dist: ## Write the CLI's archives, install.yaml and their checksums into dist/
 	rm -rf dist

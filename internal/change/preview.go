@@ -103,7 +103,7 @@ func (preview *Preview) add(p *fault.Pool, from, to *cluster.Config, faults []*f
 	}
 	if len(faults) == 0 && !sameRender(from, to) {
 		preview.Rollouts = append(preview.Rollouts, fault.Rollout{
-			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...), To: to,
+			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...),
 		})
 	}
 }

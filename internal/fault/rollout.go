@@ -18,7 +18,7 @@ type Rollout struct {
 	Nodes []string
 	// RolledBack have completed a render that has the quarantined config.
 	RolledBack []string
-	// From is what the first of Nodes runs, if that is known, and To is the predicted render.
+	// From is what the first of Nodes runs, if that is known, and To is the predicted render. A preview keeps neither.
 	From *cluster.Config
 	To   *cluster.Config
 }

@@ -9,6 +9,8 @@ import (
 	ignerrors "github.com/coreos/ignition/v2/config/shared/errors"
 	ign3 "github.com/coreos/ignition/v2/config/v3_5/types"
 	"github.com/coreos/ignition/v2/config/validate"
+	"github.com/coreos/vcontext/path"
+	"github.com/coreos/vcontext/report"
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/ignition"
@@ -46,7 +48,7 @@ func digestStoredIgnition(c *cluster.Config, raw []byte) {
 // validateIgnition returns the first thing that Ignition or the MCO would refuse, or "".
 func validateIgnition(section ign3.Config) string {
 	section.Ignition.Version = ign3.MaxVersion.String()
-	for _, entry := range validate.ValidateWithContext(section, nil).Entries {
+	for _, entry := range validationErrors(section) {
 		// A clash is a fault of its own, which Conflicts finds across configs too.
 		if !entry.Kind.IsFatal() || entry.Message == ignerrors.ErrPathConflictsSystemd.Error() {
 			continue
@@ -65,4 +67,22 @@ func validateIgnition(section ign3.Config) string {
 		}
 	}
 	return ""
+}
+
+// validationErrors has Ignition validate a section. It compares each link with every other path, which is quadratic,
+// so a section with more links than any real one has them validated one by one.
+func validationErrors(section ign3.Config) []report.Entry {
+	const manyLinks = 100
+	var apart []ign3.Link
+	if len(section.Storage.Links) > manyLinks {
+		apart, section.Storage.Links = section.Storage.Links, nil
+	}
+	entries := validate.ValidateWithContext(section, nil).Entries
+	for i, link := range apart {
+		for _, entry := range validate.ValidateWithContext(link, nil).Entries {
+			entry.Context = path.New("json", "storage", "links", i).Append(entry.Context.Path...)
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

@@ -44,6 +44,9 @@ func parseWindow(given v1alpha1.MaintenanceWindow) (window, error) {
 	if err := cmp.Or(daysErr, startErr, endErr, zoneErr); err != nil {
 		return window{}, err
 	}
+	if start == minutesPerDay {
+		return window{}, errors.New("start cannot be 24:00; use 00:00 of the next day")
+	}
 	if start == end {
 		return window{}, errors.New("start and end must differ; for a whole day use 00:00 and 24:00")
 	}

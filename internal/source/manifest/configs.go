@@ -13,24 +13,29 @@ import (
 
 // The limits on what is kept of proposed objects. Each pool merges all the configs again.
 const (
-	maxKept  = 500_000
-	maxPools = 500
+	maxKept    = 500_000
+	maxConfigs = 50_000
+	maxPools   = 500
 )
 
 var (
 	errKept     = fmt.Errorf("%w: the configs and pools together may have %d files, units, arguments, labels and the like", ErrLimit, maxKept)
+	errConfigs  = fmt.Errorf("%w: there may be %d MachineConfigs", ErrLimit, maxConfigs)
 	errPools    = fmt.Errorf("%w: there may be %d MachineConfigPools", ErrLimit, maxPools)
 	errExpanded = fmt.Errorf("%w: the compressed files in the configs together may expand to %d MiB", ErrLimit, ignition.MaxExpandedSize>>20)
 )
 
 // Proposals digests configs and pools that have yet to be applied, within one set of limits. The zero value is ready to use.
 type Proposals struct {
-	kept, pools int
-	expanded    int64
+	kept, configs, pools int
+	expanded             int64
 }
 
 // Config digests a MachineConfig. A rendered one, as in the output of oc get mc, proposes nothing and is nil.
 func (p *Proposals) Config(o Object) (*cluster.Config, error) {
+	if p.configs++; p.configs > maxConfigs {
+		return nil, errConfigs
+	}
 	object, err := Into[mcfgv1.MachineConfig](o)
 	if err != nil || mco.IsRendered(object) {
 		return nil, err

@@ -70,14 +70,14 @@ func meantKind(o Object) (meant knownKind, found bool) {
 	return meant, found
 }
 
-// slipsIn allows a long word two slips. A short one may have one, and only beside an apiVersion: other files have a "kind" too.
+// slipsIn allows a long word two slips. A short one may have one, and without an apiVersion only at its end, since Mode is no Node.
 func (k knownKind) slipsIn(written string, versioned bool) (slips int, near bool) {
 	const long = 10
 	if versioned && written == k.shortName {
 		return 0, true
 	}
 	slips = distance(written, strings.ToLower(k.kind))
-	return slips, len(k.kind) >= long && slips <= 2 || versioned && slips <= 1
+	return slips, len(k.kind) >= long && slips <= 2 || slips <= 1 && (versioned || strings.HasPrefix(written, strings.ToLower(k.kind)))
 }
 
 // mayMeanGroup takes a slip in a group's name for that group, and so an apiVersion that lacks the group or the version.

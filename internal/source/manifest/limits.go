@@ -27,7 +27,10 @@ const (
 // The limits on all that a Budget is spent on.
 const (
 	maxObjects     = 200_000
-	maxAliasGrowth = 16 << 20
+	maxAliasGrowth = 8 << 20
+	// Past freeValues there must be bytesPerValue of text for each value. Real objects have several times that.
+	freeValues    = 2_000_000
+	bytesPerValue = 6
 )
 
 var (
@@ -36,18 +39,27 @@ var (
 	errValues     = fmt.Errorf("%w: one object has more than %d values", ErrLimit, maxValues)
 	errItems      = fmt.Errorf("%w: one object has more than %d list items", ErrLimit, maxItems)
 	errObjects    = fmt.Errorf("%w: there are more than %d documents or list items", ErrLimit, maxObjects)
+	errDense      = fmt.Errorf("%w: it has more than %d values, with under %d bytes for each", ErrLimit, freeValues, bytesPerValue)
 	errAliases    = fmt.Errorf("%w: its YAML aliases expand too far. They may make a document %d times as large, and add %d MiB in all",
 		ErrLimit, maxAliasFactor, maxAliasGrowth>>20)
 )
 
 // Budget is what has been spent of the limits that several files can share. The zero value has spent nothing.
 type Budget struct {
-	objects, aliasGrowth int
+	objects, aliasGrowth, values, bytes int
 }
 
 func (b *Budget) spendObject() error {
 	if b.objects++; b.objects > maxObjects {
 		return errObjects
+	}
+	return nil
+}
+
+// spendValues bounds the time for a file of many objects that are each just within the limits.
+func (b *Budget) spendValues(values, bytes int) error {
+	if b.values, b.bytes = b.values+values, b.bytes+bytes; b.values > max(freeValues, b.bytes/bytesPerValue) {
+		return errDense
 	}
 	return nil
 }

@@ -132,7 +132,7 @@ func (r *reader) unpack(value []byte, list Object, depth int) {
 	if kind := strings.TrimSuffix(list.Kind, "List"); object.Kind == "" && kind != "" {
 		object.APIVersion, object.Kind = list.APIVersion, kind
 	}
-	if r.note(size.checkObject()); !r.stopped() {
+	if r.note(cmp.Or(size.checkObject(), r.spendValues(size.values, size.bytes))); !r.stopped() {
 		r.note(r.visit(object))
 	}
 }

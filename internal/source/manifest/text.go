@@ -21,10 +21,13 @@ func Text(data []byte) ([]byte, error) {
 	text := bytes.TrimPrefix(data, []byte(byteOrderMark))
 	if !utf8.Valid(data) { // which spares a large file its copy
 		var err error
+		// The decoder stops at broken UTF-8, and puts U+FFFD for broken UTF-16.
 		text, err = decode(data)
-		// The decoder puts U+FFFD for broken UTF-16, and stops at broken UTF-8.
-		if before, _, replaced := bytes.Cut(text, []byte("\ufffd")); err != nil || replaced {
-			return nil, fmt.Errorf("%w: line %d has bytes that are not UTF-8. Save the file as UTF-8", ErrNotText, lineAfter(before))
+		if before, _, replaced := bytes.Cut(text, []byte("\ufffd")); err == nil && replaced {
+			text, err = before, ErrNotText
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: line %d has bytes that are not UTF-8. Save the file as UTF-8", ErrNotText, lineAfter(text))
 		}
 	}
 	if before, _, found := bytes.Cut(text, []byte{0}); found {

@@ -130,6 +130,9 @@ func (b *Budget) withinLimits(text []byte, parse func() error) error {
 	if values > maxValues {
 		return errValues
 	}
+	if err := b.spendValues(values, len(text)); err != nil {
+		return err
+	}
 	aliased := mayHaveAliases(text)
 	if aliased {
 		values = maxValues
