@@ -41,10 +41,12 @@ func writeMustGather(g *WithT, root string, size load.Size) (megabytes float64) 
 	return megabytes
 }
 
-func addLogs(g *WithT, root string) {
+// addLogs writes a gigabyte. No Pod says which node a daemon is on, so each daemon's log has to be read.
+func addLogs(g *WithT, root, container string) {
 	log := bytes.Repeat([]byte("I0101 00:00:00.000000 1 daemon.go:1] Nothing has happened, again\n"), 1<<14)
+	log = append(log, "E0101 00:00:00.000000 1 writer.go:1] Marking Degraded due to: an error\n"...)
 	for i := range 1024 {
-		dir := filepath.Join(root, "image", "namespaces", "openshift-machine-config-operator", "pods", fmt.Sprint("daemon-", i), "daemon", "daemon", "logs")
+		dir := filepath.Join(root, "image", "namespaces", "openshift-machine-config-operator", "pods", fmt.Sprint(container, "-", i), container, container, "logs")
 		g.Expect(os.MkdirAll(dir, 0o755)).To(Succeed())
 		g.Expect(os.WriteFile(filepath.Join(dir, "current.log"), log, 0o600)).To(Succeed())
 	}
@@ -72,7 +74,7 @@ func measureDiagnose(b *testing.B, from, label string) {
 	g.Expect(cmd.Wait()).To(MatchError("exit status 1"))
 	b.ReportMetric(time.Since(began).Seconds(), label+"-s")
 	b.ReportMetric(peak, label+"-MiB")
-	g.Expect(output.String()).To(HavePrefix("FileDrift"))
+	g.Expect(output.String()).To(MatchRegexp("(?m)^FileDrift"))
 }
 
 func BenchmarkDiagnoseMustGather(b *testing.B) {
@@ -83,8 +85,13 @@ func BenchmarkDiagnoseMustGather(b *testing.B) {
 			measureDiagnose(b, root, "directory")
 			g.Expect(exec.Command("tar", "-C", root, "-czf", archive, ".").Run()).To(Succeed())
 			measureDiagnose(b, archive, "tar.gz")
-			addLogs(g, root)
+			addLogs(g, root, "unrelated")
 			measureDiagnose(b, root, "with-1GB-logs")
+			g.Expect(os.RemoveAll(filepath.Join(root, "image", "namespaces", "openshift-machine-config-operator", "pods"))).To(Succeed())
+			addLogs(g, root, "machine-config-daemon")
+			measureDiagnose(b, root, "with-1GB-daemon-logs")
+			g.Expect(exec.Command("tar", "-C", root, "-czf", archive, ".").Run()).To(Succeed())
+			measureDiagnose(b, archive, "tar.gz-with-1GB-daemon-logs")
 			b.ReportMetric(0, "ns/op")
 		})
 	}

@@ -67,8 +67,8 @@ func (r *Reader) unpack(ctx context.Context, e entry, content io.Reader, with un
 	case e.nesting == 0 && e.size > 0:
 		r.spent.packed += e.size
 	case e.nesting == 0:
-		content = metered(ctx, content, func(bytes int64) error {
-			r.spent.packed += bytes
+		content = metered(ctx, content, func(n int64) error {
+			r.spent.packed += n
 			return nil
 		})
 	}
@@ -91,8 +91,8 @@ func (r *Reader) decompress(open func(io.Reader) (io.Reader, error)) unpacker {
 }
 
 func (r *Reader) counting(ctx context.Context, e entry, content io.Reader, total *int64) io.Reader {
-	return metered(ctx, content, func(bytes int64) error {
-		*total += bytes
+	return metered(ctx, content, func(n int64) error {
+		*total += n
 		return r.checkUnpacked(e)
 	})
 }

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -36,8 +37,8 @@ type Growth struct{ Free, Factor int64 }
 
 // DefaultLimits are far above any real must-gather. docs/dumps.md gives the same figures.
 var DefaultLimits = Limits{
-	File: 256 << 20, Held: 128 << 20, Parsed: 4 << 30, Unpacked: 128 << 30, Buffered: 24 << 20, Memory: 300 << 20,
-	ParsedGrowth: Growth{64 << 20, 250}, UnpackedGrowth: Growth{1 << 30, 2000}, Entries: 2_000_000, Nesting: 4,
+	File: 256 << 20, Held: 128 << 20, Parsed: 4 << 30, Unpacked: 128 << 30, Buffered: 24 << 20, Memory: 256 << 20,
+	ParsedGrowth: Growth{16 << 20, 1000}, UnpackedGrowth: Growth{64 << 20, 10_000}, Entries: 2_000_000, Nesting: 4,
 }
 
 const unpackIt = "If you trust it, unpack it and pass the result"
@@ -51,8 +52,8 @@ type spending struct {
 	declared, inflated int64
 	// inner is the size of the compressed streams inside archives. Those cost time even if they are empty.
 	inner int64
-	// parsed is the size of all files of objects, and parsedPacked that of those which came out of archives.
-	parsed, parsedPacked int64
+	// parsed is the size of all files of objects, and effort the cost of those which came out of archives.
+	parsed, effort int64
 	// held is the size of the inner zip archives that are in memory, and inXZ is true inside an xz stream.
 	held int64
 	inXZ bool
@@ -67,18 +68,16 @@ func (r *Reader) refuse(format string, args ...any) error {
 
 func (r *Reader) allows(g Growth, used int64) bool { return used <= g.Free+g.Factor*r.spent.packed }
 
-func (r *Reader) refuseGrowth(e entry, g Growth) error {
-	return r.refuse("%s unpacks to more than %d times the size of its archive, as no real dump does. %s", e.name, g.Factor, unpackIt)
+func (r *Reader) refuseGrowth(e entry) error {
+	return r.refuse("%s unpacks to far more than a real dump of this size does. %s", e.name, unpackIt)
 }
 
 func (r *Reader) checkUnpacked(e entry) error {
 	switch used := max(r.spent.declared, r.spent.inflated); {
 	case used > r.Limits.Unpacked:
 		return r.refuse("%s unpacks to more than %d GiB", e.name, r.Limits.Unpacked>>30)
-	case !r.allows(r.Limits.UnpackedGrowth, used):
-		return r.refuseGrowth(e, r.Limits.UnpackedGrowth)
-	case !r.allows(r.Limits.ParsedGrowth, r.spent.inner):
-		return r.refuseGrowth(e, r.Limits.ParsedGrowth)
+	case !r.allows(r.Limits.UnpackedGrowth, used), !r.allows(r.Limits.ParsedGrowth, r.spent.inner):
+		return r.refuseGrowth(e)
 	}
 	return nil
 }
@@ -92,10 +91,30 @@ func (r *Reader) checkParsed(e entry, size int64) error {
 		return r.refuse("it has more than %d MiB of objects", r.Limits.Parsed>>20)
 	case e.nesting == 0:
 		return nil
-	case !r.allows(r.Limits.ParsedGrowth, r.spent.parsedPacked+size):
-		return r.refuseGrowth(e, r.Limits.ParsedGrowth)
+	case !r.allows(r.Limits.ParsedGrowth, r.spent.effort+size):
+		return r.refuseGrowth(e)
 	case r.spent.held+size > r.Limits.Held:
 		return r.refuse("%s unpacks to more than %d MiB. %s", e.name, r.Limits.Held>>20, unpackIt)
+	}
+	return nil
+}
+
+// fileEffort is what it costs to open a file of an archive, in bytes of ordinary YAML.
+const fileEffort = 2048
+
+// effortOf counts text that is dense with values as more than its size, since it is the values that take the time.
+func effortOf(data []byte) int64 {
+	const perValue = 24
+	values := bytes.Count(data, []byte("\n")) + bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("{"))
+	return max(int64(len(data)), perValue*int64(values))
+}
+
+func (r *Reader) spendEffort(e entry, effort int64) error {
+	if e.nesting == 0 {
+		return nil
+	}
+	if r.spent.effort += effort; !r.allows(r.Limits.ParsedGrowth, r.spent.effort) {
+		return r.refuseGrowth(e)
 	}
 	return nil
 }
@@ -118,11 +137,11 @@ func liveHeap() int64 {
 // meter counts what is read through it, and stops when spend or the context says so.
 type meter struct {
 	from  io.Reader
-	spend func(bytes int64) error
+	spend func(n int64) error
 }
 
-func metered(ctx context.Context, from io.Reader, spend func(bytes int64) error) io.Reader {
-	return meter{from, func(bytes int64) error { return cmp.Or(spend(bytes), ctx.Err()) }}
+func metered(ctx context.Context, from io.Reader, spend func(n int64) error) io.Reader {
+	return meter{from, func(n int64) error { return cmp.Or(spend(n), ctx.Err()) }}
 }
 
 func (m meter) Read(p []byte) (int, error) {

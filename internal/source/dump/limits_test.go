@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func TestSmallArchivesStayCheap(t *testing.T) {
 	for i := range 5000 {
 		index[fmt.Sprint(i, ".html")] = nil
 	}
-	const grows = "times the size of its archive"
+	const grows = "far more than a real dump"
 	for name, c := range map[string]struct {
 		data []byte
 		says string
@@ -58,6 +59,7 @@ func TestSmallArchivesStayCheap(t *testing.T) {
 		"one file":            {gz(spaces), grows},
 		"many files":          {gz(many.tar()), grows},
 		"in a zip":            {many.zip(), grows},
+		"dense values":        {gz(bytes.Repeat([]byte("- {}\n"), 10_000)), grows},
 		"what is passed over": {gz(gz(files{"a.html": make([]byte, 8<<20)}.tar())), grows},
 		"a log":               {gz(gz([]byte(strings.Repeat(logLine("Nothing to see"), 100_000)))), grows},
 		"empty streams":       {gz(gz(bytes.Repeat(gz(nil), 50_000))), grows},
@@ -69,6 +71,19 @@ func TestSmallArchivesStayCheap(t *testing.T) {
 		NewWithT(t).Expect(err).To(And(MatchError(dump.ErrLimit), MatchError(ContainSubstring(c.says))), name)
 	}
 	NewWithT(t).Expect(fromStdin(t, gz(mustGather().tar()), small)).To(HaveField("Nodes", HaveLen(3)))
+}
+
+func TestMemoryIsBoundedWhateverTheText(t *testing.T) {
+	small := dump.DefaultLimits
+	small.Memory = 1 << 20
+	machine := []byte(`{"apiVersion":"machine.openshift.io/v1beta1","kind":"Machine","metadata":{"name":"a","ownerReferences":[` + strings.Repeat("{},", 10_000) + "{}]}}")
+	machines := files{}
+	for i := range 200 {
+		machines[fmt.Sprint(i, ".json")] = machine
+	}
+	runtime.GC() // so that what earlier tests held is not in the baseline
+	_, _, err := fromStdin(t, machines.tar(), small)
+	NewWithT(t).Expect(err).To(And(MatchError(dump.ErrLimit), MatchError(ContainSubstring("MiB of memory"))))
 }
 
 func TestXZMayNotAskForAHugeDictionary(t *testing.T) {

@@ -54,9 +54,11 @@ func (r *Reader) readObjects(ctx context.Context, e entry, content io.Reader) er
 		done()
 		return err
 	}
-	if r.spent.parsed += int64(len(data)); e.nesting > 0 {
-		r.spent.parsedPacked += int64(len(data))
-	} else {
+	if err := r.spendEffort(e, effortOf(data)); err != nil {
+		done()
+		return err
+	}
+	if r.spent.parsed += int64(len(data)); e.nesting == 0 {
 		r.notePlain(data)
 	}
 	h := r.hold(e)

@@ -114,7 +114,7 @@ func (r *Reader) readEntry(ctx context.Context, e entry) error {
 		r.podLists.Insert(e.place.podList())
 	}
 	switch {
-	case r.checkMemory(e.name) != nil:
+	case r.checkMemory(e.name) != nil, r.spendEffort(e, fileEffort) != nil: // the context has the refusal
 	case e.reopens && e.place.canWait():
 		r.postpone(e)
 	case e.nesting > 0 && e.place.kind == kindPod && e.size > r.Limits.Held:
