@@ -74,6 +74,11 @@ var scrubbed = remembering(func(text string) string {
 
 // withholdUserinfo goes by the last @ that a host follows, since a password may have any character unescaped.
 func withholdUserinfo(word string) string {
+	// Each @ costs a pass over the word, and no name has so many.
+	const maxAts = 16
+	if strings.Count(word, "@") > maxAts {
+		return withheld
+	}
 	for at := strings.LastIndex(word, "@"); at > 0; at = strings.LastIndex(word[:at], "@") {
 		if before, done := strings.CutSuffix(word[:at], withheld); done {
 			return withholdUserinfo(before) + word[len(before):]
@@ -120,7 +125,7 @@ func withholdValues(pattern *regexp.Regexp, text string, harmless func(key, valu
 		}
 		out.WriteString(text[:at[4]])
 		switch {
-		case done && (strings.Trim(rest, closers) == "" || strings.ContainsAny(rest[:1], `@"'`)):
+		case done && strings.Trim(rest, closers) == "":
 			value = withheld
 			out.WriteString(value)
 		case value == "" || harmless(key, value):

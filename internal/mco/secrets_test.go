@@ -100,6 +100,18 @@ func TestLongErrorsKeepTheirCause(t *testing.T) {
 	}
 }
 
+// BenchmarkExcerpt takes text as long as an annotation can be, made to give the patterns the most work.
+func BenchmarkExcerpt(b *testing.B) {
+	for _, piece := range []string{"a@", "key=[withheld]@", `a="`, `msg="\"`, "http://a:b ", "'a' ", "/boot "} {
+		text := strings.Repeat(piece, 256<<10/len(piece))
+		b.Run(piece, func(b *testing.B) {
+			for b.Loop() {
+				mco.Excerpt(text)
+			}
+		})
+	}
+}
+
 func FuzzExcerpt(f *testing.F) {
 	for text := range osFailures {
 		f.Add(text)
