@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
