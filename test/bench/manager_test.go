@@ -59,6 +59,7 @@ func BenchmarkManager(b *testing.B) {
 			b.ReportMetric(time.Since(began).Seconds(), "startup-s")
 			c.measureAtRest()
 			c.measureLatency()
+			c.measureWithNodeDown()
 			c.measureBurst(nodes / 4)
 			b.ReportMetric(memory(c.WithT, c.manager.PID(), "VmHWM"), "peak-MiB")
 			b.ReportMetric(0, "ns/op")
@@ -73,6 +74,7 @@ func fill(b *testing.B, nodes int) *cluster {
 	c.SetDefaultEventuallyTimeout(2 * time.Minute)
 	b.Cleanup(func() { c.must(env.Stop()) })
 	c.must(load.Fill(b.Context(), env.Client, c.size))
+	c.must(load.FillCompanions(b.Context(), env.Client, c.size))
 	c.must(manager.Install(b.Context(), env))
 	// The default policy: a drifted file waits for approval, so the nodes stay as the benchmark sets them.
 	c.must(env.Client.Create(b.Context(), &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "default"}}))
@@ -109,8 +111,8 @@ func (c *cluster) writes() float64 {
 	return c.metric(`rest_client_requests_total\{.*method="(?:POST|PUT|PATCH|DELETE)"\}`)
 }
 
-// measureAtRest has every kubelet report, between two of the manager's once-a-minute diagnoses.
-// The stock cache gets the same heartbeats, and is measured at the same moment.
+// measureAtRest has every kubelet report, and every daemon's pod and MachineConfigNode change, between two of the
+// manager's once-a-minute diagnoses. The stock cache gets the same heartbeats, and is measured at the same moment.
 func (c *cluster) measureAtRest() {
 	c.Eventually(c.manager.Metrics).WithArguments(c.b.Context()).Should(ContainSubstring("mcremediation_policy_condition"))
 	stock := c.startStockCache()
@@ -123,11 +125,41 @@ func (c *cluster) measureAtRest() {
 		return c.Client.Status().Patch(ctx, node, load.Heartbeat(time.Now()), client.FieldOwner("kubelet"))
 	})
 	c.b.ReportMetric(c.diagnoses()-before, "diagnoses-by-heartbeats")
+	before = tick()
+	c.touchCompanions()
+	c.b.ReportMetric(c.diagnoses()-before, "diagnoses-by-companions")
 	tick()
 	c.b.ReportMetric(c.writes()-writes, "writes-while-healthy")
 	c.b.ReportMetric(memory(c.WithT, c.manager.PID(), "VmRSS"), "steady-MiB")
 	c.b.ReportMetric(memory(c.WithT, c.manager.PID(), "RssAnon"), "steady-anon-MiB")
 	c.b.ReportMetric(stock(), "stock-cache-MiB")
+}
+
+// touchCompanions changes each daemon's pod and each MachineConfigNode in a way that does not matter.
+func (c *cluster) touchCompanions() {
+	touch := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"annotations":{"example.com/touched":"true"}}}`))
+	group, ctx := errgroup.WithContext(c.b.Context())
+	group.SetLimit(16)
+	for i := range c.size.Nodes {
+		group.Go(func() error { return c.Client.Patch(ctx, load.DaemonPod(i), touch) })
+		group.Go(func() error { return c.Client.Patch(ctx, c.size.MachineConfigNode(i), touch) })
+	}
+	c.must(group.Wait())
+}
+
+// measureWithNodeDown has the manager list all the certificate requests, and keep the pending ones.
+func (c *cluster) measureWithNodeDown() {
+	setReady := func(status corev1.ConditionStatus) {
+		patch := client.RawPatch(types.StrategicMergePatchType, fmt.Appendf(nil,
+			`{"status":{"conditions":[{"type":"Ready","status":%q,"lastTransitionTime":%q}]}}`, status, time.Now().UTC().Format(time.RFC3339)))
+		c.must(c.Client.Status().Patch(c.b.Context(), c.size.Node(c.size.Nodes-1), patch, client.FieldOwner("kubelet")))
+	}
+	before := c.diagnoses()
+	setReady(corev1.ConditionUnknown)
+	defer setReady(corev1.ConditionTrue)
+	// One diagnosis is for the node, and one for the requests.
+	c.Eventually(c.diagnoses).WithPolling(time.Second).Should(BeNumerically(">=", before+2))
+	c.b.ReportMetric(memory(c.WithT, c.manager.PID(), "VmRSS"), "node-down-MiB")
 }
 
 // startStockCache returns a function that measures the cache and stops it.

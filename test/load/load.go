@@ -1,5 +1,5 @@
 // Package load fills an API server with a large, healthy cluster, for benchmarks.
-// Its objects have the size and shape of real ones, and the same Size gives the same objects.
+// Its objects have the size and shape of real ones, and the same Size gives the same objects, keys aside.
 package load
 
 import (
@@ -86,7 +86,7 @@ func Fill(ctx context.Context, c client.Client, size Size) error {
 	if err := each(ctx, size.Nodes, func(ctx context.Context, i int) error { return c.Create(ctx, size.Node(i)) }); err != nil {
 		return fmt.Errorf("creating nodes: %w", err)
 	}
-	if err := each(ctx, size.Pools, func(ctx context.Context, i int) error { return createPool(ctx, c, size.pool(poolName(i))) }); err != nil {
+	if err := each(ctx, size.Pools, func(ctx context.Context, i int) error { return CreateWithStatus(ctx, c, size.pool(poolName(i))) }); err != nil {
 		return fmt.Errorf("creating pools: %w", err)
 	}
 	return nil
@@ -101,15 +101,6 @@ func createConfigs(ctx context.Context, c client.Client, size Size) error {
 		}
 		return nil
 	})
-}
-
-func createPool(ctx context.Context, c client.Client, pool *mcfgv1.MachineConfigPool) error {
-	status := *pool.Status.DeepCopy()
-	if err := c.Create(ctx, pool); err != nil {
-		return err
-	}
-	pool.Status = status
-	return c.Status().Update(ctx, pool)
 }
 
 func each(ctx context.Context, count int, do func(context.Context, int) error) error {

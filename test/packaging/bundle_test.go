@@ -19,6 +19,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/hack/packaging"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/test/manager"
 	"mcremediation.io/operator/test/rig"
@@ -118,11 +119,13 @@ func TestRolesHaveLeastPrivilege(t *testing.T) {
 	g.Expect(clusterRoles).To(HaveLen(4))
 	for _, role := range append(built[rbacv1.ClusterRole](g, "default", "Role"), clusterRoles...) {
 		for _, rule := range role.Rules {
-			g.Expect(rule.String()).NotTo(Or(ContainSubstring("*"), ContainSubstring("secrets")), role.Name)
+			g.Expect(rule.String()).NotTo(Or(ContainSubstring("*"), ContainSubstring("secrets"), ContainSubstring("pods/")), role.Name)
 			for _, resource := range rule.Resources {
 				switch {
 				case resource == "pods" && role.Namespace == "":
 					g.Expect(rule.Verbs).To(ConsistOf("list", "watch"))
+				case resource == "certificatesigningrequests":
+					g.Expect(rule.Verbs).To(ConsistOf("list"))
 				case resource == "nodes" || strings.HasPrefix(resource, "machine"):
 					g.Expect(rule.Verbs).NotTo(ContainElement("delete"))
 				case strings.HasSuffix(resource, "/status"):
@@ -133,6 +136,18 @@ func TestRolesHaveLeastPrivilege(t *testing.T) {
 	}
 	// OLM would make these cluster-wide.
 	g.Expect(loadBundle(g).CSV.Spec.InstallStrategy.StrategySpec.Permissions).To(BeEmpty())
+}
+
+func TestTheRightToReadLogsIsApartAndNarrow(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(built[rbacv1.Role](g, "logs", "Role")).To(HaveExactElements(And(HaveField("Namespace", mco.Namespace),
+		HaveField("Rules", Equal([]rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"pods/log"}, Verbs: []string{"get"}}})))))
+	g.Expect(built[rbacv1.ClusterRole](g, "logs", "ClusterRole")).To(BeEmpty())
+	files, err := release(g).Bundle()
+	g.Expect(err).NotTo(HaveOccurred())
+	for name, data := range files {
+		g.Expect(string(data)).NotTo(ContainSubstring("pods/log"), name)
+	}
 }
 
 func TestManagerPod(t *testing.T) {
