@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -50,16 +51,16 @@ func (r *Reader) evictDry(ctx context.Context, pod podName) error {
 	name := metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}
 	// Webhooks learn of the dry run from the query. The body repeats it, for those that look only there.
 	options := &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}
-	send := func(eviction runtime.Object) error {
-		return r.clients.policy.RESTClient().Post().AbsPath("/api/v1").
+	send := func(client rest.Interface, eviction runtime.Object) error {
+		return client.Post().AbsPath("/api/v1").
 			Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("eviction").
-			Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", runtime.ContentTypeJSON).
+			Param("dryRun", metav1.DryRunAll).
 			MaxRetries(0). // a budget's refusal asks for another try
 			Body(eviction).Do(ctx).Error()
 	}
-	err := send(&policyv1.Eviction{ObjectMeta: name, DeleteOptions: options})
+	err := send(r.clients.policy.RESTClient(), &policyv1.Eviction{ObjectMeta: name, DeleteOptions: options})
 	if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), `no kind "Eviction" is registered`) { // OpenShift 4.6 to 4.8
-		return send(&policyv1beta1.Eviction{ObjectMeta: name, DeleteOptions: options})
+		return send(r.clients.oldPolicy.RESTClient(), &policyv1beta1.Eviction{ObjectMeta: name, DeleteOptions: options})
 	}
 	return err
 }

@@ -102,7 +102,10 @@ func (f *fixture) readerOfOldServer() *live.Reader {
 				if err != nil {
 					return nil, err
 				}
-				request.Body = io.NopCloser(bytes.NewReader(bytes.Replace(body, []byte(`"policy/v1"`), []byte(`"policy/v9"`), 1)))
+				if !bytes.Contains(body, []byte("policy/v1beta1")) {
+					body = bytes.Replace(body, []byte("policy/v1"), []byte("policy/v9"), 1)
+				}
+				request.Body = io.NopCloser(bytes.NewReader(body))
 			}
 			return next.RoundTrip(request)
 		})
@@ -147,7 +150,7 @@ func TestDryRunEvictionsGiveTheTrueAnswerAndChangeNothing(t *testing.T) {
 		HaveKeyWithValue("shop/twice", refused("more than one PodDisruptionBudget"))))
 	f.Expect(f.requests.with("eviction")).To(HaveLen(6), "none is sent again")
 	f.Expect(f.snapshot(f.readerOfOldServer()).Evictions).To(HaveLen(6))
-	f.Expect(f.requests.with("eviction")).To(HaveLen(6+2*6))
+	f.Expect(f.requests.with("eviction")).To(HaveLen(6 + 2*6))
 	f.Expect(dry.with("")).To(HaveEach("true"))
 	f.Expect(stored()).To(Equal(before))
 
