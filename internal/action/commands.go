@@ -6,41 +6,84 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/controlplane"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
+
+// Command is one line for a shell.
+type Command struct{ Run, Remark string }
+
+func (c Command) String() string {
+	if c.Remark == "" {
+		return c.Run
+	}
+	return c.Run + "  # " + c.Remark
+}
+
+// Commands returns the shell commands that carry out the steps. People paste them all at once, so those after a step that
+// guards the rest go on that step's last line.
+func Commands(s *cluster.Snapshot, steps []v1alpha1.Step) []string {
+	var commands []Command
+	guarded := false
+	for _, step := range steps {
+		definition := Of(step.Action)
+		for _, command := range definition.ByHand(s, step) {
+			if !guarded {
+				commands = append(commands, command)
+				continue
+			}
+			last := &commands[len(commands)-1]
+			last.Run += " && { " + command.Run + "; }"
+			last.Remark = strings.Trim(last.Remark+"; "+command.Remark, "; ")
+		}
+		guarded = guarded || definition.GuardsTheRest && len(commands) > 0
+	}
+	return pick.Names(commands, Command.String)
+}
 
 const machineConfigType = `"apiVersion":"machineconfiguration.openshift.io/v1","kind":"MachineConfig"`
 
 func nodeArgument(step v1alpha1.Step) string { return text.ShellQuote("node/" + step.Node) }
 
-const repairCommand = "oc mcr repair "
-
-func withTheCLI(step v1alpha1.Step) []string {
-	command := repairCommand + nodeArgument(step)
-	if step.AbandonedConfig != "" {
-		command += "  # enables the node's units again: do not reboot it before this has succeeded"
+// onHost runs a program in the root of the step's node. The kubelet would expand $(NAME) and $$ in its arguments.
+func onHost(step v1alpha1.Step, program string, outsideText ...string) string {
+	command := "oc debug -q " + nodeArgument(step) + " -- chroot /host " + program
+	for _, argument := range outsideText {
+		command += " " + text.ShellQuote(strings.ReplaceAll(argument, "$", "$$"))
 	}
-	return []string{command}
+	return command
 }
 
-// getAnnotation prints one of the node's annotations.
-func getAnnotation(step v1alpha1.Step, key string) string {
-	return fmt.Sprintf("oc get %s -o jsonpath='{.metadata.annotations.%s}'", nodeArgument(step), strings.ReplaceAll(key, ".", `\.`))
+// getAnnotations prints some of the node's annotations, with colons between them.
+func getAnnotations(step v1alpha1.Step, keys ...string) string {
+	fields := pick.Names(keys, func(key string) string { return "{.metadata.annotations." + strings.ReplaceAll(key, ".", `\.`) + "}" })
+	return fmt.Sprintf("oc get %s -o jsonpath='%s'", nodeArgument(step), strings.Join(fields, ":"))
 }
 
-// awaitReports blanks the node's reason twice, and waits each time for the daemon to write it back.
-func awaitReports(step v1alpha1.Step) string {
-	return fmt.Sprintf("for i in 1 2; do oc annotate --overwrite %s %s=; until %s | grep -q .; do sleep 5; done; done  # until the daemon has read its desiredConfig",
-		nodeArgument(step), mco.ReasonAnnotation, getAnnotation(step, mco.ReasonAnnotation))
+// awaitReports blanks the node's reason twice, and waits each time for the test to pass.
+func awaitReports(step v1alpha1.Step, test string) Command {
+	return Command{
+		Run:    fmt.Sprintf("for i in 1 2; do oc annotate --overwrite %s %s=; until %s; do sleep 5; done; done", nodeArgument(step), mco.ReasonAnnotation, test),
+		Remark: "until the daemon has read its desiredConfig",
+	}
+}
+
+func hasReason(step v1alpha1.Step) string {
+	return getAnnotations(step, mco.ReasonAnnotation) + " | grep -q ."
+}
+
+func hasReasonOrIsDone(step v1alpha1.Step) string {
+	return getAnnotations(step, mco.StateAnnotation, mco.ReasonAnnotation) + " | grep -qE '^Done:|:.'"
 }
 
 func onMachineSet(verb string) string {
 	return "oc -n " + controlplane.Namespace + " " + verb + " controlplanemachineset/" + controlplane.SetName
 }
 
-func asJSON[T string | map[string]string](value T) string {
+func asJSON[T string | []string | map[string]string](value T) string {
 	data, _ := json.Marshal(value) // strings always encode
 	return string(data)
 }

@@ -17,9 +17,9 @@ var createFIPSConfig = Definition{
 	Describe: func(step v1alpha1.Step) string {
 		return fmt.Sprintf("Create the MachineConfig %s, with only fips: true.", step.Config)
 	},
-	ByHand: func(step v1alpha1.Step) []string {
+	ByHand: func(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
 		body := fmt.Sprintf(`{%s,"metadata":{"name":%s,"labels":%s},"spec":{"fips":true}}`, machineConfigType, asJSON(step.Config), asJSON(step.Labels))
-		return []string{"printf %s " + text.ShellQuote(body) + " | oc create -f -"}
+		return []Command{{Run: "printf %s " + text.ShellQuote(body) + " | oc create -f -"}}
 	},
 
 	Cost: func(s *cluster.Snapshot, step v1alpha1.Step) Cost {

@@ -28,8 +28,10 @@ type Definition struct {
 	// Describe says what a step does, and AsFollowUp says it of a step that may turn out to be needed.
 	Describe   func(v1alpha1.Step) string
 	AsFollowUp string
-	// ByHand gives the shell commands that do the same. Nothing in them may come from a node's reason.
-	ByHand func(v1alpha1.Step) []string
+	// ByHand gives the shell commands that do the same, with oc and what a node has. Nothing in them may come from a node's reason.
+	ByHand func(*cluster.Snapshot, v1alpha1.Step) []Command
+	// GuardsTheRest is true if later steps do harm unless this one has succeeded, so that their commands must stop when its last one fails.
+	GuardsTheRest bool
 
 	// Cost says what a step would disrupt. If left out, the step is disruptive.
 	Cost func(*cluster.Snapshot, v1alpha1.Step) Cost
@@ -77,7 +79,7 @@ func (d Definition) withDefaults() Definition {
 		d.Describe = func(v1alpha1.Step) string { return string(d.Name) + "." }
 	}
 	if d.ByHand == nil {
-		d.ByHand = func(v1alpha1.Step) []string { return nil }
+		d.ByHand = func(*cluster.Snapshot, v1alpha1.Step) []Command { return nil }
 	}
 	if d.Cost == nil {
 		d.Cost = func(*cluster.Snapshot, v1alpha1.Step) Cost { return unknownCost }

@@ -19,10 +19,10 @@ var forceReapply = Definition{
 		return fmt.Sprintf("Force the MCO to apply %s, without validating the disk first.", step.Config)
 	},
 	AsFollowUp: "If the node then fails to validate the config that it has left, force the update, which drains and reboots it.",
-	ByHand: func(step v1alpha1.Step) []string {
-		return []string{
-			awaitReports(step),
-			fmt.Sprintf("oc debug %s -- chroot /host touch %s  # drains and reboots the node", nodeArgument(step), mco.ForceFile),
+	ByHand: func(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+		return []Command{
+			awaitReports(step, hasReason(step)),
+			{Run: fmt.Sprintf("oc debug %s -- chroot /host touch %s", nodeArgument(step), mco.ForceFile), Remark: "drains and reboots the node"},
 		}
 	},
 

@@ -14,8 +14,8 @@ var holdControlPlane = Definition{
 	Describe: func(v1alpha1.Step) string {
 		return "Switch the ControlPlaneMachineSet to OnDelete, so that it replaces no master. This can be undone."
 	},
-	ByHand: func(v1alpha1.Step) []string {
-		return []string{switchStrategy(machinev1.OnDelete)}
+	ByHand: func(*cluster.Snapshot, v1alpha1.Step) []Command {
+		return []Command{{Run: switchStrategy(machinev1.OnDelete)}}
 	},
 
 	Cost: func(*cluster.Snapshot, v1alpha1.Step) Cost { return Cost{Harmless: true} },

@@ -43,14 +43,21 @@ func Quarantined(config *cluster.Config) bool {
 	return true
 }
 
-func quarantineByHand(step v1alpha1.Step) []string {
-	label := "oc label " + text.ShellQuote("machineconfig/"+step.Config)
+// quarantineByHand leaves the same record as the operator, so that status lists the config and undo can put it back.
+func quarantineByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+	config := text.ShellQuote("machineconfig/" + step.Config)
+	label := "oc label " + config
 	for _, key := range slices.Sorted(maps.Keys(step.Labels)) {
 		label += " " + text.ShellQuote(key+"-")
 	}
-	commands := []string{label}
+	commands := []Command{
+		{Run: "oc annotate --overwrite " + config + " " + text.ShellQuote(v1alpha1.QuarantinedLabelsAnnotation+"="+asJSON(step.Labels))},
+		{Run: label},
+	}
 	for _, pool := range step.Pools {
-		commands = append(commands, fmt.Sprintf(`oc annotate --overwrite %s %s="$(date +%%s)"`, text.ShellQuote("machineconfigpool/"+pool), v1alpha1.RenderRequestAnnotation))
+		commands = append(commands, Command{
+			Run: fmt.Sprintf(`oc annotate --overwrite %s %s="$(date +%%s)"`, text.ShellQuote("machineconfigpool/"+pool), v1alpha1.RenderRequestAnnotation),
+		})
 	}
 	return commands
 }

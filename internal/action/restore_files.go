@@ -21,7 +21,9 @@ var restoreFiles = Definition{
 		return fmt.Sprintf("Restore the drifted files of %s from %s, keeping a copy of each.", step.Node, step.Config)
 	},
 	AsFollowUp: "If managed files then differ from the config, or an update has stopped midway, restore the files and remove what it left, keeping a copy of each.",
-	ByHand:     withTheCLI,
+	ByHand:     restoreByHand,
+	// A new target would reboot a node whose kubelet may still be disabled.
+	GuardsTheRest: true,
 
 	Cost: onNode(func(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
 		// The step comes once the node has been taken off that config, so it lets no update through.

@@ -20,12 +20,8 @@ var restoreRenderedConfig = Definition{
 	Describe: func(step v1alpha1.Step) string {
 		return fmt.Sprintf("Re-create %s from the disk of %s. Its contents are trusted as they are there, and a new node may boot from it.", step.Config, step.Node)
 	},
-	ByHand: func(step v1alpha1.Step) []string {
-		filter := "{" + machineConfigType + `,"metadata":(.metadata|{name,annotations}),spec}`
-		return []string{fmt.Sprintf("oc debug -q %s -- chroot /host cat %s | jq %s | oc create -f -", nodeArgument(step), mco.CurrentConfigFile, text.ShellQuote(filter))}
-	},
-
-	Cost: onNode(costOfRestoring),
+	ByHand: recreateByHand,
+	Cost:   onNode(costOfRestoring),
 	// The daemon can do nothing at all without its current config, wherever it is to go.
 	Before:      func(Scene) string { return "" },
 	ShowsAtOnce: needsNoOtherConfig,
@@ -34,4 +30,12 @@ var restoreRenderedConfig = Definition{
 
 	Task:         agent.ExportConfig,
 	MendsCluster: true,
+}
+
+// recreateByHand runs jq on the node, which has it. Like the CLI, it gives the config no labels, with which a pool could merge it.
+func recreateByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+	filter := fmt.Sprintf(`if .metadata.name == $name then {%s,"metadata":{"name":$name,"annotations":(.metadata.annotations + {%q:$pool})},spec} `+
+		`else error("the disk has " + .metadata.name) end`, machineConfigType, v1alpha1.CreatedForPoolAnnotation)
+	export := onHost(step, "jq "+text.ShellQuote(filter), "--arg", "name", step.Config, "--arg", "pool", mco.PoolOfRender(step.Config), "."+mco.CurrentConfigFile)
+	return []Command{{Run: export + " | oc create -f -"}}
 }

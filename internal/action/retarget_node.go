@@ -43,14 +43,11 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 	return Cost{Text: "The node has that config already, so the MCO should finish without a reboot."}
 }
 
-// retargetByHand adds to the node's mark, so that the CLI knows afterwards what to undo.
-func retargetByHand(step v1alpha1.Step) []string {
-	if mco.IsParkedName(step.Config) {
-		return withTheCLI(step)
-	}
+// retargetByHand adds to the node's mark, so that the next diagnosis knows what to undo.
+func retargetByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
 	command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
 	if mark := v1alpha1.AbandonedConfigsAnnotation; step.AbandonedConfig != "" {
-		command += fmt.Sprintf(` %s="$(%s)",%s`, mark, getAnnotation(step, mark), text.ShellQuote(step.AbandonedConfig))
+		command += fmt.Sprintf(` %s="$(%s)",%s`, mark, getAnnotations(step, mark), text.ShellQuote(step.AbandonedConfig))
 	}
-	return []string{command}
+	return []Command{{Run: command}}
 }

@@ -38,14 +38,14 @@ var syncControlPlaneTemplate = Definition{
 }
 
 // syncByHand cannot compare a replacement with the template, so its last command does nothing while there is one.
-func syncByHand(step v1alpha1.Step) []string {
-	var commands []string
+func syncByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+	var commands []Command
 	if len(step.Changes) > 0 {
-		commands = append(commands, onMachineSet("edit")+"  # copy the Machines' values into the template, and leave the strategy at OnDelete")
+		commands = append(commands, Command{Run: onMachineSet("edit"), Remark: "copy the values of the Machines into the template, and leave the strategy at OnDelete"})
 	}
 	read := func(fields string) string { return `"$(` + onMachineSet("get") + ` -o jsonpath='` + fields + `')"` }
 	return append(commands,
-		"oc -n "+controlplane.Namespace+" get machines.machine.openshift.io  # delete any master's replacement, and wait until it has gone",
-		"test "+read("{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas}")+" = "+
-			read("{.metadata.generation} {.spec.replicas} {.spec.replicas}")+" && "+switchStrategy(machinev1.RollingUpdate))
+		Command{Run: "oc -n " + controlplane.Namespace + " get machines.machine.openshift.io", Remark: "delete any replacement of a master, and wait until it has gone"},
+		Command{Run: "test " + read("{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas}") + " = " +
+			read("{.metadata.generation} {.spec.replicas} {.spec.replicas}") + " && " + switchStrategy(machinev1.RollingUpdate)})
 }

@@ -2,7 +2,6 @@ package action
 
 import (
 	"slices"
-	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 )
@@ -36,18 +35,6 @@ func Of(name v1alpha1.Action) Definition {
 		}
 	}
 	return Definition{Name: name}.withDefaults()
-}
-
-// Commands returns the shell commands that carry out the steps.
-func Commands(steps []v1alpha1.Step) []string {
-	var commands []string
-	for _, step := range steps {
-		commands = append(commands, Of(step.Action).ByHand(step)...)
-		if len(commands) > 0 && strings.HasPrefix(commands[len(commands)-1], repairCommand) {
-			break // it takes the other steps too, and only if this one succeeds
-		}
-	}
-	return commands
 }
 
 // Forces reports whether any of the steps creates the daemon's forcefile.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -60,6 +61,11 @@ func (a *Abandoned) AddUnit(unit Unit) {
 		return
 	}
 	known.Masks, known.Enables, known.Disables = known.Masks || unit.Masks, known.Enables || unit.Enables, known.Disables || unit.Disables
+}
+
+// KeptByDaemon reports whether the daemon never deletes a path that leaves a config, since it also writes there by itself.
+func KeptByDaemon(hostPath string) bool {
+	return strings.HasPrefix(hostPath, "/etc/docker/certs.d/") || hostPath == "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt"
 }
 
 // Fingerprint is the low half of the hash that a snapshot has for a unit's text. That is too little to give the text away.

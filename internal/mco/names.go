@@ -2,6 +2,8 @@
 // pool membership and merging. It also projects API objects into the slim types of package cluster.
 package mco
 
+import "slices"
+
 const prefix = "machineconfiguration.openshift.io/"
 
 // Annotations on a Node.
@@ -72,12 +74,11 @@ const (
 // DrainRequest is the value of the drain annotations for an update to the named config.
 func DrainRequest(config string) string { return drainPrefix + config }
 
-// Rotated reports whether the daemon replaces a file outside any config, so that the config's copy can be stale.
-func Rotated(path string) bool {
-	switch path {
-	case "/etc/kubernetes/kubelet-ca.crt", "/etc/kubernetes/kubeconfig", "/etc/mco/internal-registry-pull-secret.json",
-		"/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem":
-		return true
-	}
-	return false
+// RotatedFiles are those that the daemon replaces outside any config, so that the config's copy can be stale.
+var RotatedFiles = []string{
+	"/etc/kubernetes/kubelet-ca.crt", "/etc/kubernetes/kubeconfig", "/etc/mco/internal-registry-pull-secret.json",
+	"/etc/kubernetes/static-pod-resources/configmaps/cloud-config/ca-bundle.pem",
 }
+
+// Rotated reports whether a file is one of RotatedFiles.
+func Rotated(path string) bool { return slices.Contains(RotatedFiles, path) }

@@ -49,7 +49,7 @@ func OfDiagnosis(s *cluster.Snapshot, found diagnosis.Report, warnings []string)
 		sound: fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(s.Pools), "pool"), text.Count(len(s.Nodes), "node")),
 	}
 	for i := range found.Findings {
-		d.Findings = append(d.Findings, withRepair(&found.Findings[i]))
+		d.Findings = append(d.Findings, withRepair(s, &found.Findings[i]))
 	}
 	return d
 }

@@ -5,6 +5,7 @@ package report
 import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 )
 
@@ -24,10 +25,10 @@ type Finding struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-func withRepair(f *diagnosis.Finding) Finding {
+func withRepair(s *cluster.Snapshot, f *diagnosis.Finding) Finding {
 	return Finding{
 		Finding: f.Finding, Steps: f.Steps, FollowUps: f.FollowUps, Escalation: f.Escalation, Reverted: f.Reverted,
-		Commands: action.Commands(f.Steps),
+		Commands: action.Commands(s, f.Steps),
 	}
 }
 

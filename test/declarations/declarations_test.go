@@ -14,6 +14,7 @@ import (
 	"mcremediation.io/operator/hack/monitoring"
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/repair/execute"
 )
@@ -59,7 +60,7 @@ func (p project) gapsOfAction(d action.Definition) (g gaps) {
 	g.need("row", slices.ContainsFunc(action.All(), func(row action.Definition) bool { return row.Name == d.Name }))
 	g.need("executor", executor != nil)
 	g.need("undo", undoes == (d.UndoWarning != nil))
-	g.need("commands by hand", len(d.ByHand(v1alpha1.Step{})) > 0)
+	g.need("commands by hand", len(d.ByHand(&cluster.Snapshot{}, v1alpha1.Step{})) > 0)
 	g.need("docs", strings.Contains(p.docs["policy.md"], "\n| `"+name+"` |"))
 	for _, task := range tasksOf(d) {
 		g.need("task", slices.Contains(agent.Tasks(), task))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 	"syscall"
 	"time"
 
@@ -64,7 +63,7 @@ func (h *Host) leftoverWants(config validated, good []want, abandoned agent.Aban
 	}
 	wants := masksToPutBack(config.units, abandoned)
 	for _, hostPath := range written {
-		if name, _ := h.locate(hostPath); taken[name] || leftAlone(hostPath) || keptByDaemon(hostPath) || names(wants, hostPath) {
+		if name, _ := h.locate(hostPath); taken[name] || leftAlone(hostPath) || agent.KeptByDaemon(hostPath) || names(wants, hostPath) {
 			continue
 		}
 		more, err := h.giveBack(hostPath)
@@ -74,11 +73,6 @@ func (h *Host) leftoverWants(config validated, good []want, abandoned agent.Aban
 		wants = append(wants, more...)
 	}
 	return wants, nil
-}
-
-// keptByDaemon reports whether the daemon never deletes a path that leaves a config, since it also writes there by itself.
-func keptByDaemon(hostPath string) bool {
-	return strings.HasPrefix(hostPath, "/etc/docker/certs.d/") || hostPath == "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt"
 }
 
 // masksToPutBack is for units that the good config masks without contents, which the daemon does not validate.

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 )
 
@@ -23,7 +24,7 @@ func (a restoreFiles) Begun(ctx context.Context, req Request) (bool, error) {
 
 func (a restoreFiles) Apply(ctx context.Context, req Request) error {
 	request := agentRequest(req)
-	request.Config, request.Abandoned = req.Config, abandonedFor(req)
+	request.Config, request.Abandoned = req.Config, action.AbandonedBy(req.Snapshot, req.Step)
 	if err := request.Abandoned.Check(); err != nil {
 		return failf("Nothing was changed: %v.", err)
 	}

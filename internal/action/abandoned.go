@@ -1,8 +1,9 @@
-package execute
+package action
 
 import (
 	"path"
 
+	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
@@ -10,22 +11,22 @@ import (
 )
 
 // abandonedConfigs names the step's abandoned config, and any earlier one that its node is marked with.
-func abandonedConfigs(req Request) []string {
-	node := req.Snapshot.Nodes[req.Node]
-	if req.AbandonedConfig == "" || node == nil {
+func abandonedConfigs(s *cluster.Snapshot, step v1alpha1.Step) []string {
+	node := s.Nodes[step.Node]
+	if step.AbandonedConfig == "" || node == nil {
 		return nil
 	}
-	return pick.Where(mco.WithAbandoned(node.Abandoned, req.AbandonedConfig), func(name string) bool { return name != req.Config })
+	return pick.Where(mco.WithAbandoned(node.Abandoned, step.AbandonedConfig), func(name string) bool { return name != step.Config })
 }
 
-// abandonedFor tells the agent, which cannot read the API, what those configs have beyond the step's own.
-func abandonedFor(req Request) agent.Abandoned {
-	list, good := agent.Abandoned{Configs: abandonedConfigs(req)}, req.Snapshot.Configs[req.Config]
+// AbandonedBy lists what those configs have beyond the step's own, for a host, which cannot read the API.
+func AbandonedBy(s *cluster.Snapshot, step v1alpha1.Step) agent.Abandoned {
+	list, good := agent.Abandoned{Configs: abandonedConfigs(s, step)}, s.Configs[step.Config]
 	if good == nil || len(list.Configs) == 0 {
 		return list
 	}
 	for _, name := range list.Configs {
-		bad := req.Snapshot.LastKnown(name)
+		bad := s.LastKnown(name)
 		if bad == nil {
 			addOwnUnits(&list, good)
 			continue
@@ -39,7 +40,7 @@ func abandonedFor(req Request) agent.Abandoned {
 			list.AddUnit(agent.Unit{Name: unit, Masks: entry.Masked == cluster.On, Enables: entry.Enabled == cluster.On, Disables: entry.Enabled == cluster.Off})
 		}
 	}
-	if joined := req.Snapshot.Nodes[req.Node].Created; joined.After(list.Since) {
+	if joined := s.Nodes[step.Node].Created; joined.After(list.Since) {
 		list.Since = joined
 	}
 	return list

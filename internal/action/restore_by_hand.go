@@ -1,0 +1,121 @@
+package action
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/text"
+)
+
+var (
+	//go:embed restore_by_hand.sh
+	restoreScript string
+	//go:embed restore_by_hand.jq
+	restoreFilter string
+)
+
+// leftAlone are the paths that are never restored, whatever a config says of them.
+var leftAlone = append(slices.Clone(mco.RotatedFiles), mco.ForceFile)
+
+// restoreByHand does what the agent does, with the programs that a node has. Like the agent it mends every path
+// that differs, since the daemon names only the first.
+func restoreByHand(s *cluster.Snapshot, step v1alpha1.Step) []Command {
+	if step.AbandonedConfig == "" {
+		return []Command{{Run: runRestore(s, step), Remark: "restores " + driftedPaths(s, step) + ", keeping a copy"}}
+	}
+	var commands []Command
+	if node := s.Nodes[step.Node]; node == nil || !node.DoneOn(step.Config) {
+		commands = append(commands, awaitReports(step, hasReasonOrIsDone(step)))
+	}
+	unmark := "oc annotate " + nodeArgument(step) + " " + v1alpha1.AbandonedConfigsAnnotation + "-"
+	return append(commands, Command{
+		Run:    runRestore(s, step) + " && " + unmark,
+		Remark: "undoes the stopped update: do not reboot the node before this has succeeded",
+	})
+}
+
+// driftedPaths names the path that the node complains of only if its config has that path.
+func driftedPaths(s *cluster.Snapshot, step v1alpha1.Step) string {
+	if node, config := s.Nodes[step.Node], s.Configs[step.Config]; node != nil && config != nil {
+		if named := mco.ParseReason(node.Reason).Path; len(mco.At(config, named)) > 0 {
+			return text.ShellQuote(named) + " and any other managed file that differs"
+		}
+	}
+	return "each managed file that differs"
+}
+
+func runRestore(s *cluster.Snapshot, step v1alpha1.Step) string {
+	var script, onlyAbandoned string
+	for i, part := range strings.Split(restoreScript, "# ---\n") {
+		if forStoppedUpdate := i%2 == 1; !forStoppedUpdate || step.AbandonedConfig != "" {
+			script += part
+		}
+	}
+	abandoned := AbandonedBy(s, step)
+	if len(abandoned.Configs) == 1 {
+		onlyAbandoned = abandoned.Configs[0]
+	}
+	filter := strings.Replace(restoreFilter, "- LEFT_ALONE", "- "+asJSON(leftAlone), 1)
+	program := "bash -ec " + text.ShellQuote(oneLine(script)) + " restore " + text.ShellQuote(oneLine(filter))
+	return onHost(step, program, append([]string{step.Config, onlyAbandoned}, undoing(abandoned, s.Configs[step.Config])...)...)
+}
+
+// oneLine drops a program's comments and line breaks.
+func oneLine(program string) string {
+	return text.Sentences(slices.DeleteFunc(strings.Split(program, "\n"), func(line string) bool { return strings.HasPrefix(line, "#") })...)
+}
+
+// undoing lists the script's calls that take away what abandoned configs have beyond the good one, which is nil if unknown.
+func undoing(abandoned agent.Abandoned, good *cluster.Config) []string {
+	if good == nil || len(abandoned.Configs) == 0 {
+		return nil
+	}
+	calls := []string{"since", strconv.FormatInt(max(abandoned.Since.Unix(), 0), 10)}
+	giveBack := func(function, hostPath string) {
+		if hostPath = path.Clean(hostPath); path.IsAbs(hostPath) && !writes(good, hostPath) && !slices.Contains(leftAlone, hostPath) && !agent.KeptByDaemon(hostPath) {
+			calls = append(calls, function, hostPath)
+		}
+	}
+	for _, file := range abandoned.Files {
+		giveBack("file", file)
+	}
+	for _, unitFile := range abandoned.Texts {
+		giveBack("text", unitFile.Path)
+	}
+	for _, unit := range abandoned.Units {
+		if strings.Contains(unit.Name, "/") {
+			continue
+		}
+		own, _ := mco.Unit(good, unit.Name)
+		unitPath := mco.UnitDirectory + unit.Name
+		if unit.Masks && own.Masked != cluster.On {
+			giveBack("unmask", unitPath)
+		}
+		rewritten := slices.ContainsFunc(abandoned.Texts, func(t agent.Text) bool { return t.Path == unitPath })
+		switch {
+		case own.Masked == cluster.On:
+			calls = append(calls, "mask", unitPath)
+		case own.Enabled == cluster.On:
+			calls = append(calls, "on", unit.Name)
+		case own.Enabled == cluster.Off:
+			calls = append(calls, "off", unit.Name)
+		case unit.Enables || unit.Disables || rewritten:
+			calls = append(calls, "preset", unit.Name)
+		}
+	}
+	return calls
+}
+
+// writes reports whether a config has a file at a path, or a unit or drop-in with a text.
+func writes(c *cluster.Config, hostPath string) bool {
+	return slices.ContainsFunc(mco.At(c, hostPath), func(e cluster.Entry) bool {
+		return e.Kind == cluster.KindFile || e.Content != cluster.NoContent && e.Content != cluster.EmptyContent
+	})
+}
