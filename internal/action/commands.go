@@ -63,20 +63,13 @@ func getAnnotations(step v1alpha1.Step, keys ...string) string {
 	return fmt.Sprintf("oc get %s -o jsonpath='%s'", nodeArgument(step), strings.Join(fields, ":"))
 }
 
-// awaitReports blanks the node's reason twice, and waits each time for the test to pass.
-func awaitReports(step v1alpha1.Step, test string) Command {
-	return Command{
-		Run:    fmt.Sprintf("for i in 1 2; do oc annotate --overwrite %s %s=; until %s; do sleep 5; done; done", nodeArgument(step), mco.ReasonAnnotation, test),
-		Remark: "until the daemon has read its desiredConfig",
-	}
-}
-
-func hasReason(step v1alpha1.Step) string {
-	return getAnnotations(step, mco.ReasonAnnotation) + " | grep -q ."
-}
-
-func hasReasonOrIsDone(step v1alpha1.Step) string {
-	return getAnnotations(step, mco.StateAnnotation, mco.ReasonAnnotation) + " | grep -qE '^Done:|:.'"
+// awaitReports does as the operator does: it adds a note to the node's reason twice, and waits each time for the daemon to wipe it out.
+// A node that is Done has read its desiredConfig too.
+func awaitReports(step v1alpha1.Step) Command {
+	note := text.ShellQuote(mco.WithNote("", cluster.NoteAsked))
+	add := fmt.Sprintf(`r=$(%s); [ -z "$r" ] || oc annotate --overwrite %s %s="$r"%s`, getAnnotations(step, mco.ReasonAnnotation), nodeArgument(step), mco.ReasonAnnotation, note)
+	wiped := fmt.Sprintf(`r=$(%s) && case $r in Done:*) ;; *%s) false ;; esac`, getAnnotations(step, mco.StateAnnotation, mco.ReasonAnnotation), note)
+	return Command{Run: "for i in 1 2; do " + add + "; until " + wiped + "; do sleep 5; done; done", Remark: "until the daemon has read its desiredConfig"}
 }
 
 func onMachineSet(verb string) string {

@@ -143,7 +143,7 @@ func TestStoppedUpdateIsUndoneByHand(t *testing.T) {
 		h.Expect(h.at(path)).To(Equal(want), path)
 	}
 	h.Expect(strings.Split(h.read("/../oc.log"), "\n")).To(HaveExactElements(
-		ContainSubstring("desiredConfig="+park.Config), HaveSuffix("reason="), HaveSuffix("reason="),
+		ContainSubstring("desiredConfig="+park.Config), HaveSuffix("next report]"), HaveSuffix("next report]"),
 		HaveSuffix(v1alpha1.AbandonedConfigsAnnotation+"-"), HaveSuffix("desiredConfig="+moveOn.Config), BeEmpty()))
 }
 
@@ -156,6 +156,15 @@ func TestANodeMovesOnOnlyAfterItsRestore(t *testing.T) {
 		h.Expect(h.at("/etc/a")).To(Equal("absent"))
 		log := h.read("/../oc.log")
 		h.Expect([]bool{err == nil, strings.Contains(log, moveOn.Config), strings.Contains(log, v1alpha1.AbandonedConfigsAnnotation+"-")}).To(HaveEach(movesOn), onDisk)
+	}
+}
+
+func TestANodeThatHasRecoveredIsNotForced(t *testing.T) {
+	for state, forced := range map[string]bool{"Done": false, "Degraded": true} {
+		h := newHost(t, files())
+		h.write("/../bin/oc", "#!/bin/sh\nif [ $1 = get ]; then echo "+state+"; else echo $*; fi\n", 0o700)
+		output := h.mustPaste(v1alpha1.Step{Action: v1alpha1.ActionForceReapply, Node: "n"})
+		h.Expect(strings.Contains(output, "touch "+mco.ForceFile)).To(Equal(forced), state)
 	}
 }
 

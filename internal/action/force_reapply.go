@@ -19,13 +19,7 @@ var forceReapply = Definition{
 		return fmt.Sprintf("Force the MCO to apply %s, without validating the disk first.", step.Config)
 	},
 	AsFollowUp: "If the node then fails to validate the config that it has left, force the update, which drains and reboots it.",
-	ByHand: func(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
-		return []Command{
-			awaitReports(step, hasReason(step)),
-			{Run: fmt.Sprintf("oc debug %s -- chroot /host touch %s", nodeArgument(step), mco.ForceFile), Remark: "drains and reboots the node"},
-		}
-	},
-
+	ByHand:     forceByHand,
 	Cost: onNode(func(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
 		return Cost{Text: text.Sentences("This "+reboots(s, node)+".", releaseChange(s.Configs[node.CurrentConfig], s.Configs[step.Config]))}
 	}),
@@ -52,4 +46,11 @@ func ignoresForcefile(node *cluster.Node) string {
 		return "the daemon does not take a forcefile while the node is Unreconcilable"
 	}
 	return ""
+}
+
+// forceByHand leaves no forcefile on a node that has recovered meanwhile, where the daemon's next restart would take it.
+func forceByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+	force := fmt.Sprintf(`s=$(%s) && if [ "$s" != Done ]; then oc debug %s -- chroot /host touch %s; fi`,
+		getAnnotations(step, mco.StateAnnotation), nodeArgument(step), mco.ForceFile)
+	return []Command{awaitReports(step), {Run: force, Remark: "drains and reboots the node"}}
 }

@@ -32,7 +32,7 @@ func restoreByHand(s *cluster.Snapshot, step v1alpha1.Step) []Command {
 	}
 	var commands []Command
 	if node := s.Nodes[step.Node]; node == nil || !node.DoneOn(step.Config) {
-		commands = append(commands, awaitReports(step, hasReasonOrIsDone(step)))
+		commands = append(commands, awaitReports(step))
 	}
 	unmark := "oc annotate " + nodeArgument(step) + " " + v1alpha1.AbandonedConfigsAnnotation + "-"
 	return append(commands, Command{
