@@ -11,7 +11,7 @@ import (
 
 // whyUnread completes "The daemon's log was not read".
 var whyUnread = map[cluster.Gap]string{
-	cluster.GapForbidden:    ", for lack of the right to read it. The operator gets that from the optional Role for logs in docs/install.md",
+	cluster.GapForbidden:    ", for lack of the right to read it. The operator gets that from its optional Role for logs (`oc mcr explain install`)",
 	cluster.GapNotCollected: ", since the dump does not have it",
 	cluster.GapTooMany:      ", since too many nodes are in trouble",
 }

@@ -90,13 +90,13 @@ func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string)
 	if p.Target.Name != n.CurrentConfig && harm >= harmToReboot {
 		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
 		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
-		return f.advise("Its daemon must be stopped from trying, and its files restored, before it gets the new target. oc mcr repair does all three. " + noRebootAdvice)
+		return f.advise("Its daemon must be stopped from trying, and its files restored, before it gets the new target. " + noRebootAdvice)
 	}
 	f.Steps[0].AbandonedConfig = last(abandoned)
 	if harm == harmToOwnUnit {
 		f.Steps = append(f.Steps, p.restore(n, n.CurrentConfig))
 	}
-	return f.advise("Afterwards, remove what that has left with oc mcr repair. " + noRebootAdvice)
+	return f.advise("Afterwards, remove what that has left. If the plan does not, the next diagnosis gives the commands. " + noRebootAdvice)
 }
 
 // parked is for a node that leaveHalfWritten's first step has stopped.
@@ -107,7 +107,7 @@ func (p *pool) parked(n *cluster.Node) *Finding {
 		return f.advise("Its files have been restored. Set its desiredConfig to the pool's target.")
 	}
 	f.Steps = slices.Insert(f.Steps, 0, p.restore(n, n.CurrentConfig))
-	return f.advise("Restore its files with oc mcr repair, and then set its desiredConfig to the pool's target. " + noRebootAdvice)
+	return f.advise("Restore its files, and then set its desiredConfig to the pool's target. " + noRebootAdvice)
 }
 
 // leftovers is for a node that is Done. It is nil unless it is marked.

@@ -22,7 +22,7 @@ func (p *pool) missingConfig(n *cluster.Node) *Finding {
 		return nil // the MCO re-creates a deleted target
 	}
 	f := found(v1alpha1.CauseRenderedConfigMissing, "The node's current config, %s, has been deleted.", name).
-		advise("Re-create it from the copy on the node's disk, with oc mcr repair. Do not edit currentConfig: the disk overrides it.")
+		advise("Re-create it from the copy on the node's disk. Do not edit currentConfig: the disk overrides it.")
 	heading := pick.Where(p.Members, func(other *cluster.Node) bool { return other.DesiredConfig == name && other.UpdatePending() })
 	switch {
 	case name == p.Target.Name:
