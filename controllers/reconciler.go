@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/announce"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/operator/metrics"
 	"mcremediation.io/operator/internal/repair"
@@ -62,6 +63,7 @@ type Reconciler struct {
 	engine  *repair.Engine
 	store   *store
 	events  events.EventRecorder
+	relay   *announce.Relay
 	log     logr.Logger
 
 	probe          probe
@@ -84,8 +86,9 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	r.awaitingRender = map[string]time.Time{}
 	r.engine = &repair.Engine{
 		Store: r.store, Actions: execute.NewSet(r.Client, r.Agents), Agents: r.Agents, Annotator: execute.Nodes{Client: r.Client},
-		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts, Changed: r.announce,
+		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts,
 	}
+	r.relay = r.newRelay()
 	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: "cluster"}}}
 	})
@@ -94,7 +97,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		return true
 	}}
 	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, maxRetryDelay)
-	return errors.Join(mgr.Add(r.watcher), builder.ControllerManagedBy(mgr).
+	return errors.Join(mgr.Add(r.watcher), mgr.Add(r.relay), builder.ControllerManagedBy(mgr).
 		Named("mcremediation").
 		WithOptions(controller.Options{RateLimiter: retries, ReconciliationTimeout: passTimeout}).
 		Watches(&v1alpha1.MCRemediation{}, everything).
@@ -148,7 +151,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 
 // pass carries the precedents from one pass to the next, so that deleting a repair does not end its rejection.
 func (r *Reconciler) pass(ctx context.Context, v *view) (repair.Outcome, error) {
-	v.Remembered = r.precedents
+	v.Remembered, r.engine.Changed = r.precedents, r.announceIn(v.Snapshot)
 	outcome, err := r.engine.Pass(ctx, v.World)
 	r.precedents = outcome.Precedents
 	return outcome, err

@@ -29,6 +29,7 @@ type allowance struct {
 // allowances are all the writes that a repairer may make.
 var allowances = []allowance{
 	{operator, "events", []string{"create", "patch"}, anyContent},
+	{cli, "events", []string{"create"}, anyContent},
 	{operator, "mcremediations/status", []string{"update"}, anyContent},
 	{operator, "mcrepairs/status", []string{"update"}, anyContent},
 	{operator, "mcrepairs", []string{"create", "patch"}, (*writeCheck).checkRepairSpecKept},
