@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,14 +20,14 @@ import (
 	"mcremediation.io/operator/internal/text/terminal"
 )
 
-var errNotInstalled = errors.New("the operator is not installed in this cluster: oc mcr repair works without it")
-
 // choice is something that a person can say about repairs, through their spec.
 type choice struct {
 	verb, past, short string
 	// fits says why the choice makes no sense for a repair. It is empty if it does.
 	fits func(*v1alpha1.MCRepair) string
 	set  func(*v1alpha1.MCRepair)
+	// starts is true if the choice is meant to let a repair go ahead.
+	starts bool
 }
 
 func hasOpenPlan(r *v1alpha1.MCRepair) string {
@@ -45,7 +45,7 @@ func approve(r *v1alpha1.MCRepair) { r.Spec.ApprovedPlan, r.Spec.RejectedPlan = 
 func newApproveCommand(a *app) *cobra.Command {
 	var now bool
 	cmd := newChoiceCommand(a, choice{
-		verb: "approve", past: "approved", short: "Approve the plans of repairs",
+		verb: "approve", past: "approved", starts: true, short: "Approve the plans of repairs",
 		fits: func(r *v1alpha1.MCRepair) string {
 			switch {
 			case r.Status.Reason == v1alpha1.ReasonActionNotAllowed:
@@ -75,7 +75,7 @@ func newRejectCommand(a *app) *cobra.Command {
 
 func newRetryCommand(a *app) *cobra.Command {
 	return newChoiceCommand(a, choice{
-		verb: "retry", past: "will be retried", short: "Approve repairs that are out of attempts, whose change was undone before, or whose node was rebooted in vain",
+		verb: "retry", past: "will be retried", starts: true, short: "Approve repairs that are out of attempts, whose change was undone before, or whose node was rebooted in vain",
 		fits: func(r *v1alpha1.MCRepair) string {
 			if r.Status.Phase.Finished() {
 				return "it has finished, and the operator opens a new repair while the subject is stuck"
@@ -92,25 +92,19 @@ func newRetryCommand(a *app) *cobra.Command {
 	})
 }
 
-// selection picks repairs by name, or by pool and cause.
-type selection struct {
-	names       []string
-	pool, cause string
-}
-
 func newChoiceCommand(a *app, c choice) *cobra.Command {
 	var (
 		picked  selection
 		confirm confirmation
 	)
 	cmd := &cobra.Command{
-		Use:               c.verb + " (REPAIR... | --pool POOL | --cause CAUSE)",
+		Use:               c.verb + " ((REPAIR | node/NAME | pool/NAME)... | --pool POOL | --cause CAUSE)",
 		Short:             c.short,
-		Example:           fmt.Sprintf("  oc mcr %[1]s node-worker-1-1\n  oc mcr %[1]s --pool worker --cause FileDrift", c.verb),
+		Example:           fmt.Sprintf("  oc mcr %[1]s worker-1\n  oc mcr %[1]s node-worker-1-1\n  oc mcr %[1]s --pool worker --cause FileDrift", c.verb),
 		ValidArgsFunction: a.completeRepairs(func(r *v1alpha1.MCRepair) bool { return c.fits(r) == "" }),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if picked.names = args; (len(args) > 0) == (picked.pool+picked.cause != "") {
-				return usageErrorf("name the repairs, or give --pool or --cause")
+			if picked.names = joinKind(args); (len(args) > 0) == (picked.pool+picked.cause != "") {
+				return usageErrorf("name the repairs, nodes or pools, or give --pool or --cause")
 			}
 			return a.choose(cmd.Context(), c, picked, confirm)
 		},
@@ -132,109 +126,58 @@ func (a *app) choose(ctx context.Context, c choice, picked selection, confirm co
 	if err != nil {
 		return err
 	}
-	repairs, err := picked.from(all, c)
+	repairs, err := picked.from(all, c, sync.OnceValue(func() roster { return readRoster(ctx, api, all) }))
 	if err != nil {
 		return err
 	}
 	for _, r := range repairs {
 		fmt.Fprintln(a.Out, a.describePlan(r.Name, &r.Status.Finding, r.Status.Plan, r.Status.Circumstances, r.Status.Message))
 	}
+	operator := findOperator(ctx, api)
+	a.warnOfStopped(operator)
+	if c.starts {
+		a.warnOfPolicies(ctx, api, repairs)
+	}
 	if err := confirm.ask(ctx, a, fmt.Sprintf("%s %s?", strings.ToUpper(c.verb[:1])+c.verb[1:], text.Count(len(repairs), "plan"))); err != nil {
 		return err
 	}
 	var errs []error
+	var changed []*v1alpha1.MCRepair
 	for _, shown := range repairs {
-		if err := c.record(ctx, api, shown); err != nil {
+		if r, err := c.record(ctx, api, shown); err != nil {
 			errs = append(errs, err)
 		} else {
+			changed = append(changed, r)
 			fmt.Fprintf(a.Out, "mcrepair/%s %s\n", shown.Name, c.past)
 		}
+	}
+	if answered := a.awaitAnswers(ctx, api, operator, changed); c.starts {
+		a.showWaits(answered)
 	}
 	return errors.Join(errs...)
 }
 
 // record gives the spec the ID of the plan that was shown, so a plan that has changed since is not approved.
 // A rejection holds for such a plan too, unless that is for another cause.
-func (c choice) record(ctx context.Context, api client.Client, shown *v1alpha1.MCRepair) error {
+func (c choice) record(ctx context.Context, api client.Client, shown *v1alpha1.MCRepair) (*v1alpha1.MCRepair, error) {
 	r, base := shown.DeepCopy(), shown.DeepCopy()
 	c.set(r)
 	base.Spec.ApprovedPlan = "unknown" // so that the patch replaces one that was given meanwhile
 	if err := api.Patch(ctx, r, client.MergeFrom(base)); err != nil {
-		return fmt.Errorf("%s: %w", r.Name, err)
+		return nil, fmt.Errorf("%s: %w", r.Name, err)
 	}
 	stands := r.Spec.RejectedPlan == shown.Status.PlanID && r.Status.Finding.Cause == shown.Status.Finding.Cause
 	if r.Status.PlanID != shown.Status.PlanID && !stands {
-		return fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name)
+		return nil, fmt.Errorf("the plan of %s has changed since it was shown: run this again", r.Name)
 	}
-	return nil
-}
-
-func (s selection) from(all []v1alpha1.MCRepair, c choice) ([]*v1alpha1.MCRepair, error) {
-	var repairs []*v1alpha1.MCRepair
-	for _, name := range s.names {
-		r, err := repairNamed(all, name)
-		if err != nil {
-			return nil, err
-		}
-		if why := c.fits(r); why != "" {
-			return nil, fmt.Errorf("cannot %s %s: %s", c.verb, r.Name, why)
-		}
-		repairs = append(repairs, r)
-	}
-	for i := range all {
-		f := &all[i].Status.Finding
-		matches := (s.pool == "" || s.pool == f.Pool) && (s.cause == "" || strings.EqualFold(s.cause, string(f.Cause)))
-		if len(s.names) == 0 && matches && c.fits(&all[i]) == "" {
-			repairs = append(repairs, &all[i])
-		}
-	}
-	if len(repairs) == 0 {
-		return nil, fmt.Errorf("there is no such repair to %s: see oc mcr status", c.verb)
-	}
-	return repairs, nil
-}
-
-func repairNamed(all []v1alpha1.MCRepair, name string) (*v1alpha1.MCRepair, error) {
-	if kind, bare, typed := strings.Cut(name, "/"); typed && strings.HasPrefix(kind, "mcrepair") {
-		name = bare
-	}
-	i := slices.IndexFunc(all, func(r v1alpha1.MCRepair) bool { return r.Name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("there is no repair %q: see oc mcr status", name)
-	}
-	return &all[i], nil
-}
-
-func listRepairs(ctx context.Context, api client.Reader) ([]v1alpha1.MCRepair, error) {
-	var list v1alpha1.MCRepairList
-	err := api.List(ctx, &list)
-	if meta.IsNoMatchError(err) {
-		return nil, errNotInstalled
-	}
-	return list.Items, err
-}
-
-func (a *app) completeRepairs(offer func(*v1alpha1.MCRepair) bool) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		api, err := a.client()
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		repairs, _ := listRepairs(cmd.Context(), api) // an error leaves nothing to offer
-		var names []cobra.Completion
-		for i := range repairs {
-			if r := &repairs[i]; offer(r) && strings.HasPrefix(r.Name, prefix) && !slices.Contains(args, r.Name) {
-				names = append(names, cobra.CompletionWithDesc(r.Name, string(r.Status.Finding.Cause)))
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
+	return r, nil
 }
 
 func (a *app) describePlan(title string, f *v1alpha1.Finding, plan *v1alpha1.Plan, circumstances []v1alpha1.Circumstance, state string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s\n", a.style.Bad(terminal.Printable(string(f.Cause))), a.style.Bold(terminal.Printable(title)))
 	report.Field(&out, "Why", f.Summary)
+	report.Evidence(&out, f)
 	if plan != nil {
 		report.Field(&out, "Plan", plan.Description)
 	}

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,40 +14,69 @@ import (
 	"mcremediation.io/operator/internal/report"
 )
 
+type diagnoseCommand struct {
+	*app
+	from   source
+	output format
+}
+
 func newDiagnoseCommand(a *app) *cobra.Command {
-	var (
-		from   = source{dryRunEvictions: true}
-		output format
-	)
+	c := &diagnoseCommand{app: a}
 	cmd := &cobra.Command{
-		Use:   "diagnose",
+		Use:   "diagnose [node/NAME | pool/NAME]...",
 		Short: "Name the cause and the culprit of every stuck node and pool",
-		Long:  "Name the cause and the culprit of every stuck node and pool. It changes nothing, and needs no operator.",
+		Long: `Name the cause and the culprit of every stuck node and pool, or of those that you name.
+It changes nothing, and needs no operator.
+
+It exits with 1 if there are findings, and with 2 if there are none but something could not be read or judged.`,
 		Example: `  oc mcr diagnose
+  oc mcr diagnose worker-1
   oc mcr diagnose --from must-gather.tar.gz -o json
   oc get nodes,mcp,mc -o yaml | oc mcr diagnose --from -`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return usageErrorf("unexpected argument %q: each path needs its own --from", args[0])
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			snapshot, warnings, err := from.snapshot(cmd.Context(), a)
+		Args:              func(cmd *cobra.Command, args []string) error { return c.hintAtFrom(subjectArguments(cmd, args), args) },
+		ValidArgsFunction: a.completeSubjects,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := c.diagnose(cmd.Context(), args)
 			if err != nil {
-				return err
+				return c.hintAtFrom(err, args)
 			}
-			result := report.OfDiagnosis(snapshot, diagnosis.Diagnose(snapshot), warnings)
-			err = a.print(output, result)
+			err = a.print(c.output, result)
 			if err == nil && len(result.Findings) == 0 && result.Incomplete() {
 				return errors.New("what could not be read or judged may hide a fault")
 			}
 			return exitFor(len(result.Findings), err)
 		},
 	}
-	from.addFlag(cmd)
-	output.addFlag(cmd)
+	c.from.addFlag(cmd)
+	c.output.addFlag(cmd)
+	cmd.Flags().BoolVar(&c.from.dryRunEvictions, "dry-run-evictions", true,
+		"Ask the API server whether it would evict the pods that a slow drain has left. That evicts nothing, but calls the cluster's webhooks")
 	return cmd
+}
+
+func (c *diagnoseCommand) diagnose(ctx context.Context, args []string) (report.Diagnosis, error) {
+	snapshot, warnings, err := c.from.snapshot(ctx, c.app)
+	if err != nil {
+		return report.Diagnosis{}, err
+	}
+	subjects, err := rosterOf(snapshot, c.from.name()).findAll(args)
+	if err != nil {
+		return report.Diagnosis{}, err
+	}
+	return report.OfDiagnosis(snapshot, diagnosis.Diagnose(snapshot), warnings, subjects...), nil
+}
+
+// hintAtFrom adds to an error, if an argument may have been meant as a dump. A directory can have a pool's name, so that is no error by itself.
+func (c *diagnoseCommand) hintAtFrom(err error, args []string) error {
+	mayBePath := func(arg string) bool {
+		kind, _ := splitKind(arg)
+		_, absent := os.Stat(arg)
+		return absent == nil || subjectKinds[kind] == "" && (strings.Contains(arg, "/") || len(c.from.paths) == 0)
+	}
+	if err == nil || !slices.ContainsFunc(joinKind(args), mayBePath) {
+		return err
+	}
+	return fmt.Errorf("%w\nTo read a dump, give each path its own --from", err)
 }
 
 func exitFor(findings int, err error) error {

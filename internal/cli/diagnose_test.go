@@ -64,7 +64,8 @@ func TestJSONContract(t *testing.T) {
 		g.Expect(report.Findings[0][key]).To(MatchJSON(want), key)
 	}
 	g.Expect(report.Findings[0]).To(And(HaveKey("summary"), HaveKey("advice")))
-	g.Expect(run(t, "diagnose", "-o", "json", "--from", recording("4.20/fips-realtime/1-healthy.json")).stdout).To(MatchJSON(`{"findings":[]}`))
+	g.Expect(run(t, "diagnose", "-o", "json", "--from", recording("4.20/fips-realtime/1-healthy.json")).stdout).To(And(
+		ContainSubstring(`"findings": []`), ContainSubstring(`"notExamined": [`), Not(ContainSubstring("unjudged"))))
 }
 
 func TestManyNodesWithOneCauseAreOneEntry(t *testing.T) {
@@ -74,7 +75,7 @@ func TestManyNodesWithOneCauseAreOneEntry(t *testing.T) {
 			`"machineconfiguration.openshift.io/reason":"failed to drain node: n-%[1]d after 1 hour\u001b[2J"}}}`, i)
 	}
 	out := runWithInput(t, input, "diagnose", "--from", "-").expect(t, 1, "DrainBlocked  500 nodes", "and 495 more").stdout
-	NewWithT(t).Expect(strings.Count(out, "\n")).To(BeNumerically("<", 15))
+	NewWithT(t).Expect(strings.Count(out, "\n")).To(BeNumerically("<", 25))
 	NewWithT(t).Expect(out).NotTo(ContainSubstring("\x1b"))
 }
 

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -47,15 +48,15 @@ func (a *app) findLeftovers(ctx context.Context, api client.Reader) ([]leftover,
 }
 
 // listMetadata spares the user the configs' contents.
-func listMetadata(ctx context.Context, api client.Reader, kind string) ([]metav1.PartialObjectMetadata, error) {
+func listMetadata(ctx context.Context, api client.Reader, kind schema.GroupVersionKind) ([]metav1.PartialObjectMetadata, error) {
 	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(mcfgv1.GroupVersion.WithKind(kind + "List"))
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 	err := api.List(ctx, &list)
 	return list.Items, err
 }
 
 func leftConfigs(ctx context.Context, api client.Reader) (found []leftover, err error) {
-	configs, err := listMetadata(ctx, api, "MachineConfig")
+	configs, err := listMetadata(ctx, api, mcfgv1.GroupVersion.WithKind("MachineConfig"))
 	for i := range configs {
 		c := mco.ReadConfig(&mcfgv1.MachineConfig{ObjectMeta: configs[i].ObjectMeta})
 		name := "machineconfig/" + c.Name
@@ -74,7 +75,7 @@ func leftConfigs(ctx context.Context, api client.Reader) (found []leftover, err 
 }
 
 func leftOnPools(ctx context.Context, api client.Reader) (found []leftover, err error) {
-	pools, err := listMetadata(ctx, api, "MachineConfigPool")
+	pools, err := listMetadata(ctx, api, mcfgv1.GroupVersion.WithKind("MachineConfigPool"))
 	for i := range pools {
 		if _, has := pools[i].Annotations[v1alpha1.RenderRequestAnnotation]; has {
 			found = append(found, leftover{"machineconfigpool/" + pools[i].Name, "Has the annotation " + v1alpha1.RenderRequestAnnotation + ", which does no harm."})
@@ -84,16 +85,14 @@ func leftOnPools(ctx context.Context, api client.Reader) (found []leftover, err 
 }
 
 func leftOnNodes(ctx context.Context, api client.Reader) (found []leftover, err error) {
-	var nodes metav1.PartialObjectMetadataList
-	nodes.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("NodeList"))
-	err = api.List(ctx, &nodes)
-	for i := range nodes.Items {
-		n := mco.ReadNode(&corev1.Node{ObjectMeta: nodes.Items[i].ObjectMeta})
+	nodes, err := listMetadata(ctx, api, corev1.SchemeGroupVersion.WithKind("Node"))
+	for i := range nodes {
+		n := mco.ReadNode(&corev1.Node{ObjectMeta: nodes[i].ObjectMeta})
 		switch name := "node/" + n.Name; {
 		case n.Parked:
-			found = append(found, leftover{name, "Parked, so its daemon applies nothing. Unless a repair is under way, finish that with: oc mcr repair " + name})
+			found = append(found, leftover{name, "Parked, so its daemon applies nothing. Unless a repair is under way, see how to finish that with: oc mcr diagnose " + name})
 		case len(n.Abandoned) > 0:
-			found = append(found, leftover{name, "An update stopped midway there. Do not reboot it until a repair has cleared up after that: oc mcr repair " + name})
+			found = append(found, leftover{name, "An update stopped midway there. Do not reboot it until that has been cleared up: oc mcr diagnose " + name})
 		}
 	}
 	return found, err

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/announce"
 	"mcremediation.io/operator/internal/repair/local"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/text/terminal"
@@ -20,7 +20,7 @@ import (
 
 type repairCommand struct {
 	*app
-	subjects               []string
+	names                  []string
 	dryRun, besideOperator bool
 	agentImage             string
 	confirm                confirmation
@@ -36,14 +36,11 @@ func newRepairCommand(a *app) *cobra.Command {
 
 It shows each plan and asks first. It keeps the operator's safety rules, but reads no MCRemediation.
 It exits with 1 while anything is still stuck.`,
-		Example: "  oc mcr repair --dry-run\n  oc mcr repair node/worker-1 --agent-image registry.example/mcremediation:v0.1.0",
+		Example:           "  oc mcr repair --dry-run\n  oc mcr repair node/worker-1 --agent-image registry.example/mcremediation:v0.1.0",
+		Args:              subjectArguments,
+		ValidArgsFunction: a.completeSubjects,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, arg := range args {
-				if kind, name, _ := strings.Cut(arg, "/"); name == "" || kind != "node" && kind != "pool" {
-					return usageErrorf("%q is neither node/NAME nor pool/NAME", arg)
-				}
-			}
-			c.subjects = args
+			c.names = args
 			return c.run(cmd.Context())
 		},
 	}
@@ -67,7 +64,15 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	if image == "" {
 		image = local.InstalledImage(ctx, api)
 	}
-	repairer := local.New(api, reader, image, c.showProgress)
+	relay := &announce.Relay{Client: api, Reporter: "kubectl-mcr", Failed: func(err error) { c.warn(err.Error()) }}
+	defer inBackground(ctx, relay)()
+	var repairer *local.Repairer
+	repairer = local.New(api, reader, image, func(before, after *v1alpha1.MCRepair) {
+		c.showProgress(before, after)
+		if isConfirmed(after) {
+			relay.Add(repairer.Snapshot(), before, after)
+		}
+	})
 	repairer.BesideOperator, repairer.Waiting = c.besideOperator, func(why string) { fmt.Fprintln(c.Out, terminal.Printable(why)) }
 	if err := repairer.CheckAlone(ctx); err != nil && (!c.dryRun || !errors.Is(err, local.ErrOperatorRunning)) {
 		return err
@@ -87,15 +92,32 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	}
 }
 
+// inBackground runs the relay until stop is called, which waits for its last events.
+func inBackground(ctx context.Context, relay *announce.Relay) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { _ = relay.Start(ctx) }) // it reports its failures itself
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// isConfirmed is false while a repair waits for the approval that this command has already been given.
+func isConfirmed(r *v1alpha1.MCRepair) bool {
+	return r.Spec.ApprovedPlan != "" && r.Status.Phase != v1alpha1.PhaseAwaitingApproval
+}
+
 func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, first bool) (again bool, err error) {
 	proposals, err := repairer.Propose(ctx)
 	if err != nil {
 		return false, err
 	}
-	if err := c.checkSubjects(repairer); err != nil {
+	subjects, err := rosterOf(repairer.Snapshot(), "the cluster").findAll(c.names)
+	if err != nil {
 		return false, err
 	}
-	proposals = slices.DeleteFunc(proposals, func(p local.Proposal) bool { return !c.wanted(&p.Finding.Finding) })
+	proposals = slices.DeleteFunc(proposals, func(p local.Proposal) bool { return !isForAny(subjects, &p.Finding.Finding) })
 	for _, p := range proposals {
 		fmt.Fprintln(c.Out, c.describePlan(p.Finding.Subject.String(), &p.Finding.Finding, p.Plan, p.Circumstances, p.Obstacle.Message))
 	}
@@ -117,21 +139,6 @@ func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, fir
 	return err == nil, err
 }
 
-// checkSubjects keeps a mistyped name from passing for a healthy subject.
-func (c *repairCommand) checkSubjects(repairer *local.Repairer) error {
-	for _, subject := range c.subjects {
-		if kind, name, _ := strings.Cut(subject, "/"); kind == "node" && !repairer.HasNode(name) || kind == "pool" && !repairer.HasPool(name) {
-			return fmt.Errorf("the cluster has no %s %q", kind, name)
-		}
-	}
-	return nil
-}
-
-func (c *repairCommand) wanted(f *v1alpha1.Finding) bool {
-	return len(c.subjects) == 0 || slices.Contains(c.subjects, "pool/"+f.Pool) ||
-		f.Subject.Kind != v1alpha1.SubjectControlPlaneMachineSet && slices.ContainsFunc(f.Nodes, func(node string) bool { return slices.Contains(c.subjects, "node/"+node) })
-}
-
 func (c *repairCommand) showProgress(before, after *v1alpha1.MCRepair) {
 	c.printing.Lock()
 	defer c.printing.Unlock()
@@ -143,7 +150,7 @@ func (c *repairCommand) showProgress(before, after *v1alpha1.MCRepair) {
 			say(step.Message)
 		}
 	}
-	if after.Status.Message != before.Status.Message && after.Spec.ApprovedPlan != "" && after.Status.Phase != v1alpha1.PhaseAwaitingApproval {
+	if after.Status.Message != before.Status.Message && isConfirmed(after) {
 		say(string(after.Status.Phase) + ". " + after.Status.Message)
 	}
 }

@@ -23,6 +23,13 @@ type source struct {
 	dryRunEvictions bool
 }
 
+func (s *source) name() string {
+	if len(s.paths) > 0 {
+		return "the dump"
+	}
+	return "the cluster"
+}
+
 func (s *source) addFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&s.paths, "from", nil,
 		"Read a must-gather, archive, directory or file instead of the cluster; - is standard input. May be repeated")
@@ -38,7 +45,7 @@ func (s *source) snapshot(ctx context.Context, a *app) (snapshot *cluster.Snapsh
 		for _, note := range reader.Notes() {
 			a.warn(note)
 		}
-	} else if snapshot, err = a.liveSnapshot(ctx, func(r *live.Reader) { r.DryRunEvictions = s.dryRunEvictions }); err == nil {
+	} else if snapshot, err = s.liveSnapshot(ctx, a); err == nil {
 		warnings = unreadParts(snapshot)
 	}
 	for _, warning := range warnings {
@@ -55,14 +62,12 @@ func (a *app) liveReader() (*live.Reader, error) {
 	return live.NewReader(config)
 }
 
-func (a *app) liveSnapshot(ctx context.Context, settings ...func(*live.Reader)) (*cluster.Snapshot, error) {
+func (s *source) liveSnapshot(ctx context.Context, a *app) (*cluster.Snapshot, error) {
 	reader, err := a.liveReader()
 	if err != nil {
 		return nil, err
 	}
-	for _, set := range settings {
-		set(reader)
-	}
+	reader.DryRunEvictions = s.dryRunEvictions
 	var progress atomic.Pointer[string]
 	progress.Store(new("Connecting..."))
 	reader.Progress = func(resource string, count int) { progress.Store(new(fmt.Sprintf("Read %d %s...", count, resource))) }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/text/terminal"
 )
@@ -15,6 +17,8 @@ type Diagnosis struct {
 	Cluster Cluster `json:"cluster,omitzero"`
 	// Findings has at most one finding for a subject, the worst first.
 	Findings []Finding `json:"findings"`
+	// Elsewhere has the subjects of the findings that were left out, because only some nodes or pools were asked about.
+	Elsewhere []v1alpha1.Subject `json:"elsewhere,omitempty"`
 	// Unjudged says what could not be judged, because data was absent or redacted.
 	Unjudged []string `json:"unjudged,omitempty"`
 	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
@@ -23,7 +27,7 @@ type Diagnosis struct {
 	Warnings []string `json:"warnings,omitempty"`
 
 	// sound is what to say if everything was judged, and nothing found.
-	sound string
+	sound []string
 }
 
 // Cluster says which cluster an answer is about, as far as that is known.
@@ -42,14 +46,19 @@ func (c Cluster) describe() string {
 	return "Cluster " + c.ID + ", version " + c.Version
 }
 
-// OfDiagnosis reports what was found in a snapshot.
-func OfDiagnosis(s *cluster.Snapshot, found diagnosis.Report, warnings []string) Diagnosis {
+// OfDiagnosis reports what was found in a snapshot: all of it, or what bears on some of its nodes and pools.
+func OfDiagnosis(s *cluster.Snapshot, found diagnosis.Report, warnings []string, subjects ...v1alpha1.Subject) Diagnosis {
+	focus := Focus{Snapshot: s, Members: found.Members, Subjects: subjects}
 	d := Diagnosis{
 		Cluster: Cluster{ID: s.ID, Version: s.Version}, Findings: []Finding{}, Unjudged: found.Unjudged, NotExamined: found.NotExamined, Warnings: warnings,
-		sound: fmt.Sprintf("Nothing is stuck in %s and %s.", text.Count(len(s.Pools), "pool"), text.Count(len(s.Nodes), "node")),
+		sound: focus.describeSound(found.Findings),
 	}
 	for i := range found.Findings {
-		d.Findings = append(d.Findings, withRepair(s, &found.Findings[i]))
+		if f := &found.Findings[i]; focus.Shows(&f.Finding) {
+			d.Findings = append(d.Findings, withRepair(s, f))
+		} else {
+			d.Elsewhere = append(d.Elsewhere, f.Subject)
+		}
 	}
 	return d
 }
@@ -69,8 +78,14 @@ func (d Diagnosis) Text(style terminal.Style) string {
 	case len(d.Findings) > 0:
 	case d.Incomplete():
 		entries = append(entries, "Nothing was found in what could be read and judged.\n")
+	case len(d.Elsewhere) > 0:
+		entries = append(entries, terminal.Printable(strings.Join(d.sound, "\n"))+"\n")
 	default:
-		entries = append(entries, style.Good(terminal.Printable(d.sound))+"\n")
+		entries = append(entries, style.Good(terminal.Printable(strings.Join(d.sound, "\n")))+"\n")
+	}
+	if len(d.Elsewhere) > 0 {
+		entries = append(entries, terminal.Printable(fmt.Sprintf("The rest of the cluster has %s, on %s.\nTo see them all, name no node or pool.\n",
+			text.Count(len(d.Elsewhere), "finding"), text.List(pick.Names(d.Elsewhere, v1alpha1.Subject.String)))))
 	}
 	return strings.Join(entries, "\n")
 }

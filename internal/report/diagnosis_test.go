@@ -74,6 +74,11 @@ func TestADangerousBlockerIsNotHiddenInAGroup(t *testing.T) {
 		ContainSubstring("Blockers: Storage: pod ceph/osd-0, budget ceph/osd, managed by CephCluster/main\n")))
 }
 
+func TestManyLikeGapsDoNotHideAnother(t *testing.T) {
+	lines := []string{"The config of a", "The config of b", "What blocks the a", "What blocks the b", "What blocks the c", "What blocks the d", "Whether"}
+	NewWithT(t).Expect(report.Abridged(lines)).To(HaveExactElements("The config of a", "The config of b", "What blocks the a", ContainSubstring("3 more"), "Whether"))
+}
+
 func TestTheOperatorIsASubject(t *testing.T) {
 	NewWithT(t).Expect(textOf(diagnosis.Finding{Finding: v1alpha1.Finding{
 		Cause: v1alpha1.CauseOperatorDegraded, Subject: v1alpha1.Subject{Kind: v1alpha1.SubjectClusterOperator, Name: "machine-config"}, Nodes: []string{"worker-1"},
@@ -93,5 +98,6 @@ func TestWrapKeepsCommandsWhole(t *testing.T) {
 		g.Expect(strings.Join(lines, "\n")).To(And(ContainSubstring(patch), ContainSubstring(uncordon+"\n"), HaveSuffix("oc mcr explain Stalled")), "at width %d", width)
 	}
 	g.Expect(report.Wrap("oc mcr repair restores the node's files. It asks first.", 20)).To(Equal([]string{"oc mcr repair restores the node's files.", "It asks first."}))
+	g.Expect(report.Wrap("Run `a b: C d` or `e f`, not `g h", 3)).To(Equal([]string{"Run", "`a b: C d`", "or", "`e f`,", "not", "`g", "h"}))
 	g.Expect(report.Wrap("one two three", 7)).To(Equal([]string{"one two", "three"}))
 }

@@ -34,8 +34,10 @@ func Wrap(text string, width int) []string {
 	hasRoom := false
 	for words := strings.Fields(text); len(words) > 0; {
 		length, endsLine := 1, false
-		if slices.Contains(programs, strings.TrimLeft(words[0], "(`")) {
+		if first := strings.TrimPrefix(words[0], "("); slices.Contains(programs, first) {
 			length, endsLine = commandLength(words)
+		} else if strings.HasPrefix(first, "`") && strings.Count(first, "`") == 1 {
+			length = 2 + slices.IndexFunc(words[1:], func(word string) bool { return strings.Contains(word, "`") })
 		}
 		piece := strings.Join(words[:length], " ")
 		if last := len(lines) - 1; hasRoom && len(lines[last])+1+len(piece) <= width {

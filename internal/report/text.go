@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -28,7 +29,30 @@ func describeEntries(style terminal.Style, findings []Finding, unjudged []string
 	for _, g := range groupFindings(findings) {
 		entries = append(entries, describeGroup(style, g))
 	}
-	return appendList(entries, style.Caution("Could not be judged:"), unjudged)
+	return appendList(entries, style.Caution("Could not be judged:"), Abridged(unjudged))
+}
+
+// Abridged keeps only the first of many sorted lines that begin with the same words, as those about many nodes do.
+func Abridged(lines []string) []string {
+	const sameWords, most = 3, 3
+	opening := func(line string) string {
+		words := strings.Fields(line)
+		return strings.Join(words[:min(len(words), sameWords)], " ")
+	}
+	var kept []string
+	for len(lines) > 0 {
+		alike := slices.IndexFunc(lines, func(line string) bool { return opening(line) != opening(lines[0]) })
+		if alike < 0 {
+			alike = len(lines)
+		}
+		if alike > most {
+			kept = append(kept, lines[0], fmt.Sprintf("There are %d more like that, and -o yaml has them all.", alike-1))
+		} else {
+			kept = append(kept, lines[:alike]...)
+		}
+		lines = lines[alike:]
+	}
+	return kept
 }
 
 // appendList adds an entry with one line for each item, if there are any.

@@ -20,3 +20,14 @@ func TestList(t *testing.T) {
 		}
 	}
 }
+
+func TestNearest(t *testing.T) {
+	candidates := []string{"worker", "worker-0", "worker-1", "ip-10-0-1-7.ec2.internal", "master"}
+	for name, want := range map[string]string{
+		"Worker": "worker", "wroker": "worker", "worker-7": "worker-0 worker-1", "ip-10-0-1-7": "ip-10-0-1-7.ec2.internal", "infra": "", "e": "",
+	} {
+		if got := strings.Join(text.Nearest(name, candidates, strings.TrimSpace), " "); got != want {
+			t.Errorf("Nearest(%s) = %q, want %q", name, got, want)
+		}
+	}
+}

@@ -82,7 +82,14 @@ func TestOperatorAndCLIAgreeAndKeepSecrets(t *testing.T) {
 	}).Should(ConsistOf(live))
 
 	var events eventsv1.EventList
-	r.Eventually(func() ([]eventsv1.Event, error) { err := r.Client.List(t.Context(), &events); return events.Items, err }).Should(HaveLen(len(live)))
+	r.Eventually(func() map[string]int {
+		r.Must(r.Client.List(t.Context(), &events))
+		kinds := map[string]int{}
+		for i := range events.Items {
+			kinds[events.Items[i].Regarding.Kind]++
+		}
+		return kinds
+	}).Should(And(HaveKeyWithValue("MCRepair", len(live)), HaveKeyWithValue("MachineConfigPool", len(live)), HaveKey("Node")))
 	everything := r.Metrics() + r.Log() + events.String()
 	for _, args := range [][]string{{"diagnose"}, {"diagnose", "-o", "yaml"}, {"status"}, {"status", "-o", "yaml"}, {"repair", "--dry-run"}} {
 		stdout, stderr := r.CLI(1, "", args...)
@@ -177,6 +184,8 @@ func TestRepairFromTheCommandLine(t *testing.T) {
 	r.AwaitUpdated("worker")
 	r.AwaitTidy()
 	r.Expect(r.Sim.Counts("worker-0")).To(Equal(sim.Counts{Reboots: 2, Forced: 1}))
+
+	r.Expect(oc(r, "oc describe node worker-0")).To(MatchRegexp(`ForceReapply .* kubectl-mcr `))
 
 	stdout, _ = r.CLI(0, "", "status")
 	r.Expect(stdout).To(And(ContainSubstring("not installed"), ContainSubstring("machineconfig/10-crio-default-env")))

@@ -44,16 +44,20 @@ func (k Keeper) CheckTurn(ctx context.Context, now time.Time) error {
 // EndTurn gives the turn back, if it is ours.
 func (k Keeper) EndTurn(ctx context.Context) error { return k.release(ctx, TurnName) }
 
-// Leader returns the namespace in which an operator holds its leader Lease, or "" if none does.
-func Leader(ctx context.Context, reader client.Reader, now time.Time) (string, error) {
+// Leader returns the operator's leader Lease and its namespace: the held one that lasts longest, if there are several.
+// The namespace is empty if there is none.
+func Leader(ctx context.Context, reader client.Reader) (namespace string, leader Lease, err error) {
 	var list coordinationv1.LeaseList
 	if err := reader.List(ctx, &list, client.MatchingFields{"metadata.name": LeaderName}); err != nil {
-		return "", fmt.Errorf("looking for the operator's leader Lease: %w", err)
+		return "", Lease{}, fmt.Errorf("looking for the operator's leader Lease: %w", err)
 	}
 	for i := range list.Items {
-		if held := read(&list.Items[i]); held.Holder != "" && held.Valid(now) {
-			return list.Items[i].Namespace, nil
+		if next := read(&list.Items[i]); leader.Holder == "" || next.Holder != "" && next.Expires.After(leader.Expires) {
+			namespace, leader = list.Items[i].Namespace, next
 		}
 	}
-	return "", nil
+	return namespace, leader, nil
 }
+
+// Held reports whether the Lease has a holder, and has not run out.
+func (l Lease) Held(now time.Time) bool { return l.Holder != "" && l.Valid(now) }

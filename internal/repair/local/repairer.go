@@ -12,6 +12,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/lease"
@@ -82,8 +83,5 @@ func (s *Repairer) read(ctx context.Context) error {
 	return nil
 }
 
-// HasNode reports whether the cluster had the node when it was last read.
-func (s *Repairer) HasNode(name string) bool { return s.world.Nodes[name] != nil }
-
-// HasPool is HasNode for a pool.
-func (s *Repairer) HasPool(name string) bool { return s.world.Pools[name] != nil }
+// Snapshot returns the cluster as it was last read.
+func (s *Repairer) Snapshot() *cluster.Snapshot { return s.world.Snapshot }

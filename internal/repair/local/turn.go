@@ -23,8 +23,8 @@ var (
 
 // CheckAlone returns ErrOperatorRunning while an operator holds its leader Lease.
 func (s *Repairer) CheckAlone(ctx context.Context) error {
-	namespace, err := lease.Leader(ctx, s.client, s.reader.Clock.Now())
-	if namespace == "" || s.BesideOperator {
+	namespace, leader, err := lease.Leader(ctx, s.client)
+	if !leader.Held(s.reader.Clock.Now()) || s.BesideOperator {
 		return err
 	}
 	return fmt.Errorf("%w in namespace %s, and holds the leader Lease: use oc mcr status and oc mcr approve", ErrOperatorRunning, namespace)

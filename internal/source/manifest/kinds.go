@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"mcremediation.io/operator/internal/text"
 )
 
 // ErrMisspelt is the error for an object that would be passed over only for a slip in its kind or its apiVersion.
@@ -76,7 +78,7 @@ func (k knownKind) slipsIn(written string, versioned bool) (slips int, near bool
 	if versioned && written == k.shortName {
 		return 0, true
 	}
-	slips = distance(written, strings.ToLower(k.kind))
+	slips = text.Distance(written, strings.ToLower(k.kind))
 	return slips, len(k.kind) >= long && slips <= 2 || slips <= 1 && (versioned || strings.HasPrefix(written, strings.ToLower(k.kind)))
 }
 
@@ -84,32 +86,11 @@ func (k knownKind) slipsIn(written string, versioned bool) (slips int, near bool
 func mayMeanGroup(apiVersion, group string) bool {
 	const allowed = 3
 	written := groupOf(apiVersion)
-	return written == "" || written == group || strings.Contains(group, ".") && distance(strings.ToLower(written), group) <= allowed ||
+	return written == "" || written == group || strings.Contains(group, ".") && text.Distance(strings.ToLower(written), group) <= allowed ||
 		group == groupOf(mcoVersion) && strings.HasPrefix(written, "machine") && strings.Contains(written, ".openshift.")
 }
 
 func groupOf(apiVersion string) string {
 	version, _ := schema.ParseGroupVersion(apiVersion) // one that does not parse has no group
 	return version.Group
-}
-
-// distance counts the letters to add, drop, change or swap with a neighbour to turn a into b.
-func distance(a, b string) int {
-	twoBack, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		twoBack, previous, row = previous, row, twoBack
-		row[0] = i + 1
-		for j := range len(b) {
-			row[j+1] = min(previous[j], previous[j+1], row[j]) + 1
-			if a[i] == b[j] {
-				row[j+1] = previous[j]
-			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], twoBack[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }
