@@ -76,7 +76,10 @@ func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Sn
 	}
 	r.notes = a.notes
 	if len(a.Nodes) == 0 && len(a.Pools) == 0 && a.Operator == nil {
-		return nil, fewWarnings(a.warnings), ErrNothing
+		if err = ErrNothing; len(a.warnings) > 0 {
+			err = fmt.Errorf("%w that could be read", ErrNothing)
+		}
+		return nil, fewWarnings(a.warnings), err
 	}
 	return a.Snapshot, fewWarnings(a.warnings), nil
 }

@@ -197,6 +197,11 @@ func TestDamageIsNamedAndTheRestIsRead(t *testing.T) {
 	g.Expect(s.Nodes).To(HaveLen(3))
 }
 
+func TestAMalformedTimeIsNamed(t *testing.T) {
+	_, warnings, err := fromStdin(t, healthy(pool("creationTimestamp: 31/01/2026", render1)), dump.DefaultLimits)
+	NewWithT(t).Expect(warnings, err).To(ConsistOf(ContainSubstring("a MachineConfigPool has a time that is not written like")))
+}
+
 func TestDamagedOrHollowRenderIsNotTakenForDeleted(t *testing.T) {
 	for _, damage := range []string{"{", "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nmetadata: {name: NAME}\n"} {
 		tree := mustGather()
@@ -249,6 +254,9 @@ func FuzzRead(f *testing.F) {
 	for _, data := range streams() {
 		f.Add(data)
 	}
+	before, after := beforeAndAfter(5, 9)
+	f.Add(list(slices.Concat(before, after, []string{operator(1, "True"), request(1, ""), nodeReport(1, "True")})...))
+	f.Add(files{"a.yaml": healthy(draining("w2")), "b.yaml": list(after...), "mcc.log": drainLog, "mcd.log": osError("no such host")}.tar())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		small := dump.DefaultLimits
 		small.File, small.Parsed, small.Unpacked, small.Buffered, small.Entries, small.Nesting = 1<<20, 4<<20, 8<<20, 1<<20, 1000, 2

@@ -99,6 +99,15 @@ func (r *Reader) checkParsed(e entry, size int64) error {
 	return nil
 }
 
+// checkWide counts UTF-16 twice, since its copy in UTF-8 can be half as large again.
+func (r *Reader) checkWide(e entry, data []byte) error {
+	wide := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+	if wide && e.nesting > 0 && r.spent.held+2*int64(len(data)) > r.Limits.Held {
+		return r.refuse("%s unpacks to more than %d MiB of UTF-16. %s", e.name, r.Limits.Held>>21, unpackIt)
+	}
+	return nil
+}
+
 // fileEffort is what it costs to open a file of an archive, in bytes of ordinary YAML.
 const fileEffort = 2048
 

@@ -54,7 +54,7 @@ func (r *Reader) readObjects(ctx context.Context, e entry, content io.Reader) er
 		done()
 		return err
 	}
-	if err := r.spendEffort(e, effortOf(data)); err != nil {
+	if err := cmp.Or(r.checkWide(e, data), r.spendEffort(e, effortOf(data))); err != nil {
 		done()
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -32,6 +33,8 @@ func Into[T any](o Object) (*T, error) {
 	err := json.Unmarshal(o.JSON, value)
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && typeErr.Field != "" {
 		return nil, fmt.Errorf("the field %s of a %s has a value of the wrong type", typeErr.Field, o.Kind)
+	} else if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return nil, fmt.Errorf("a %s has a time that is not written like 2026-01-31T12:00:00Z", o.Kind)
 	} else if err != nil {
 		return nil, fmt.Errorf("a %s has a value that cannot be read", o.Kind)
 	}
