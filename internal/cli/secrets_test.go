@@ -145,6 +145,9 @@ func TestDiagnoseShowsNoPlantedSecret(t *testing.T) {
 		for _, template := range leakyErrors {
 			printed := expectNoSecret(t, "diagnose", "--from", p.leakyDump(t, template))
 			NewWithT(t).Expect(printed).To(And(ContainSubstring("reason of Node/w0"), ContainSubstring("reason of Node/w9")), "the errors were not read")
+			if strings.Contains(template, "after retries") {
+				NewWithT(t).Expect(printed).To(ContainSubstring("log of Pod/machine-config-daemon-0"), "the log was not used")
+			}
 		}
 	}
 }
