@@ -169,7 +169,10 @@ func (p *pool) movedOn(n *cluster.Node) bool {
 
 // hitByTarget reports whether a node's failure is down to a faulty target, as opposed to its own host.
 func (p *pool) hitByTarget(n *cluster.Node) bool {
-	if !n.Failed() || p.outdatedError(n) || hostIsAtFault(p, n, p.reason(n.Reason)) {
+	if !n.Failed() {
+		return n.DesiredConfig == p.Target.Name && keepsRebooting(p.input(n)) != nil
+	}
+	if p.outdatedError(n) || hostIsAtFault(p, n, p.reason(n.Reason)) {
 		return false
 	}
 	switch r := p.reason(n.Reason); r.Kind {

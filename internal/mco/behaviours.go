@@ -35,8 +35,10 @@ const (
 	Ships64kKernel Behaviour = 15
 	// MergesWorkerConfigsFirst means that a custom pool's own configs override the worker ones, whatever their names.
 	MergesWorkerConfigsFirst Behaviour = 15
-	// BuildsImages and PinsImages mean that a cluster can have MachineOSBuilds and PinnedImageSets, if only as a preview.
-	BuildsImages, PinsImages Behaviour = 16, 16
+	// BuildsImages means that a cluster can have MachineOSBuilds, if only as a preview.
+	BuildsImages Behaviour = 16
+	// PinsImages means the same of PinnedImageSets.
+	PinsImages Behaviour = 16
 	// WritesOnlyChangedUnits means that an update that is not forced leaves alone the units that it does not change, even disabled ones.
 	WritesOnlyChangedUnits Behaviour = 18
 	// WaivesStorageCheck means that an administrator can let changes to disks, filesystems and RAID arrays be rendered.
