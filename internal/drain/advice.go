@@ -25,7 +25,7 @@ func Advise(s *cluster.Snapshot, n *cluster.Node, verdicts []Verdict) string {
 			further = append(further, slices.CompactFunc(group, func(a, b Verdict) bool { return a.budget() == b.budget() })[1:]...)
 		}
 	}
-	chosen := append(first, further...)
+	chosen := slices.Concat(first, further)
 	var advice []string
 	for _, v := range chosen[:min(len(chosen), maxAdvised)] {
 		words := adviser{Verdict: v, role: RoleOf(v.Pod), peers: unwellPeers(s, n, v)}.advice()

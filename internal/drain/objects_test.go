@@ -1,6 +1,7 @@
 package drain_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,6 +118,6 @@ func (s *scene) held() string {
 
 func (s *scene) words() string {
 	d := s.examine()
-	verdicts := append(d.Held, d.Passing...)
+	verdicts := slices.Concat(d.Held, d.Passing)
 	return drain.Summarize(verdicts) + ". " + drain.Advise(s.Snapshot, s.node, verdicts)
 }
