@@ -256,7 +256,7 @@ func FuzzRead(f *testing.F) {
 	}
 	before, after := beforeAndAfter(5, 9)
 	f.Add(list(slices.Concat(before, after, []string{operator(1, "True"), request(1, ""), nodeReport(1, "True")})...))
-	f.Add(files{"a.yaml": healthy(draining("w2")), "b.yaml": list(after...), "mcc.log": drainLog, "mcd.log": osError("no such host")}.tar())
+	f.Add(files{"a.yaml": healthy(drainingNode), "b.yaml": list(after...), "mcc.log": drainLog, "mcd.log": osError("no such host")}.tar())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		small := dump.DefaultLimits
 		small.File, small.Parsed, small.Unpacked, small.Buffered, small.Entries, small.Nesting = 1<<20, 4<<20, 8<<20, 1<<20, 1000, 2

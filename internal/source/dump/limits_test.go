@@ -110,7 +110,7 @@ func TestAHugeListOfPodsCostsOnlyThosePods(t *testing.T) {
 	pods := files{"mg/namespaces/shop/core/pods.yaml": make([]byte, 1<<20)}
 	g := NewWithT(t)
 	g.Expect(fromStdin(t, tree("mg", healthy()).with(pods).tar(), small)).To(HaveField("Nodes", HaveLen(2)))
-	s, warnings, err := fromStdin(t, tree("mg", healthy(draining("w2"))).with(pods).tar(), small)
+	s, warnings, err := fromStdin(t, tree("mg", healthy(drainingNode)).with(pods).tar(), small)
 	g.Expect(warnings, err).To(ConsistOf(ContainSubstring("shop/core/pods.yaml")))
 	g.Expect(s.Unread).To(HaveKeyWithValue(cluster.PartDrainingPods, cluster.GapDamaged))
 }

@@ -64,7 +64,7 @@ func TestDaemonLogsFindTheirNode(t *testing.T) {
 func TestControllerLogIsReadForADrain(t *testing.T) {
 	stamped := append([]byte("2026-03-01T00:00:00.000000000Z "), drainLog...)
 	for _, name := range []string{logPath(controller+"-5d-x", controller, "current"), "mcc.log"} {
-		tree("mg", healthy(draining("w2"))).with(files{name: stamped}).inEachForm(t, func(t *testing.T, o outcome) {
+		tree("mg", healthy(drainingNode)).with(files{name: stamped}).inEachForm(t, func(t *testing.T, o outcome) {
 			NewWithT(t).Expect(o.Snapshot, o.warnings, o.err).To(And(
 				HaveField("Logs.Controller", ConsistOf(HaveField("Pod", "shop/db-0"))), HaveField("Now", time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC))))
 		})

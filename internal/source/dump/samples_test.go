@@ -55,9 +55,7 @@ func degraded(name string, number int, config string) string {
 	return node(name, number, config, "state", "Degraded", "reason", "failed to update OS")
 }
 
-func draining(name string) string {
-	return node(name, 1, render1, "state", "Working", "desiredDrain", "drain-"+render1, "lastAppliedDrain", "uncordon-"+render1)
-}
+var drainingNode = node("w2", 1, render1, "state", "Working", "desiredDrain", "drain-"+render1, "lastAppliedDrain", "uncordon-"+render1)
 
 const render1, render2 = "rendered-worker-1", "rendered-worker-2"
 

@@ -27,7 +27,7 @@ func nodeReport(number int, failing string) string {
 
 func TestEveryKindReachesTheSnapshot(t *testing.T) {
 	all := healthy(
-		draining("w2"), operator(1, "True"), request(1, ""), nodeReport(1, "True"),
+		drainingNode, operator(1, "True"), request(1, ""), nodeReport(1, "True"),
 		object("config.openshift.io/v1", "ClusterVersion", "version", "", "spec: {clusterID: abc}"),
 		object(mcoAPI, "KubeletConfig", "k", "", "status: {conditions: [{type: Failure, status: 'False', message: wrong}]}"),
 		object(mcoAPI, "ContainerRuntimeConfig", "r", "", "spec: {containerRuntimeConfig: {overlaySize: 9asadG}}"),
@@ -89,7 +89,7 @@ func TestGaps(t *testing.T) {
 		}
 		return parts
 	}
-	read := func(more files) outcome { return readPaths(t, tree("mg", healthy(draining("w2"))).with(more).write(t)) }
+	read := func(more files) outcome { return readPaths(t, tree("mg", healthy(drainingNode)).with(more).write(t)) }
 	g := NewWithT(t)
 	optional := []cluster.Part{
 		cluster.PartCertificateRequests, cluster.PartOperator, cluster.PartOperatorPods, cluster.PartGenerators, cluster.PartNodeReports,
