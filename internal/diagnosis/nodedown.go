@@ -36,7 +36,7 @@ func downOutsideUpdate(in input) *Finding {
 // unlessDown is for the finding on a node's error. The daemon of a node that is down gets nowhere, whatever it last said.
 func unlessDown(in input, f *Finding) *Finding {
 	switch {
-	case !in.pool.down(in.node):
+	case !in.pool.down(in.node), f.Cause == v1alpha1.CauseDrainBlocked: // which says so itself
 		return f
 	case f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled || f.Cause == v1alpha1.CauseUnknown:
 		return nodeDown(in)
