@@ -100,3 +100,9 @@ func TestFixKeepsAnchorsAndChangesNoOtherValueThroughOne(t *testing.T) {
 	run(t, "check", "--install-dir", dir, "--fix").expect(t, 0)
 	NewWithT(t).Expect(contents(t, dir)).To(HaveKeyWithValue(launched(0), strings.Replace(elsewhere, machines.Size, machines.Larger, 1)))
 }
+
+func TestMiscasedLaunchedMachineIsNamed(t *testing.T) {
+	dir := installDir(t, machines.AWSSet(), machines.AWSMasters(machines.Resize))
+	write(t, dir, launched(0), strings.Replace(contents(t, dir)[launched(0)], "AWSMachine", "AwsMachine", 1))
+	expectUntouched(t, dir, 2, "Write kind: AWSMachine")
+}

@@ -154,6 +154,11 @@ func (d *Directory) add(file string, o manifest.Object) (err error) {
 	case o.Is(corev1.GroupName, "ConfigMap"):
 		return d.addInstallConfig(o)
 	}
+	for kind := range essentials {
+		if o.Kind != kind && strings.EqualFold(o.Kind, kind) {
+			return fmt.Errorf("%w: there is no kind %q. Write kind: %s", manifest.ErrMisspelt, o.Kind, kind)
+		}
+	}
 	return manifest.Misspelt(o)
 }
 

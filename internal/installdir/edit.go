@@ -59,7 +59,7 @@ func decode(text []byte) ([]*yaml.Node, error) {
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, errors.New("it has a duplicate key, or documents with no separator")
+			return nil, errors.New("it has a duplicate key, documents with no separator, or pasted text that is not YAML")
 		}
 		documents = append(documents, document)
 	}

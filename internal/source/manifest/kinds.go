@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"mcremediation.io/operator/internal/text"
@@ -60,7 +61,7 @@ func Misspelt(o Object) error {
 
 // meantKind returns the known kind that is nearest to the object's, if one is near enough.
 func meantKind(o Object) (meant knownKind, found bool) {
-	written, least := strings.ToLower(o.Kind), 0
+	written, least := strings.ToLower(norm.NFKC.String(o.Kind)), 0
 	for _, known := range knownKinds {
 		if written == "" || !mayMeanGroup(o.APIVersion, groupOf(known.apiVersion)) {
 			continue

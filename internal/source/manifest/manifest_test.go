@@ -66,13 +66,17 @@ func TestListsInEveryLayout(t *testing.T) {
 	}
 }
 
-func TestDamageInAListIsNeverSilent(t *testing.T) {
+func TestDamageIsNamed(t *testing.T) {
 	for text, cause := range map[string]string{
 		"items:\n- kind: A\nb: c\n- kind: B\n":   "not valid YAML",
 		"items:\n  - kind: A\n- kind: B\n":       "not valid YAML",
 		"items:\n- kind: A\nitems:\n- kind: B\n": "second list",
 		"items:\n- kind: A\n- kind: *missing\n":  "not valid YAML near line 3",
 		"{\"items\":[\n{},\n{\"a\" 1 \"b\"}]}":   "not valid JSON near line 3",
+		"a:\n\tb: c\n":                           "line 2, which is indented with a tab",
+		"a: b\nc:\u00a0d\ne: f\n":                "line 2, which has a no-break space",
+		"a: b\n---\nspec:\n\u00a0 fips: true\n":  "line 4, which has a no-break space",
+		"// a\n{\n\"a\": 1\n}":                   "line 1, which has a // comment",
 		`{"items":[{"kind":"A"},{"ki`:            "cut short",
 	} {
 		NewWithT(t).Expect(errorOf(text)).To(MatchError(ContainSubstring(cause)), text)

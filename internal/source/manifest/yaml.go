@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -24,7 +22,7 @@ func (r *reader) readYAML(text piece) {
 		} else if value := bytes.TrimSpace(document.text); startsLikeJSON(value) && json.Valid(value) {
 			r.unpack(value, Object{}, 0)
 		} else if converted, err := r.convert(document); err != nil {
-			r.note(yamlError(err, document.line))
+			r.note(yamlError(err, document))
 		} else {
 			r.unpack(converted, Object{}, 0)
 		}
@@ -46,7 +44,7 @@ func (r *reader) readItems(document piece, list blockList) {
 			}
 		}
 		if done++; err != nil {
-			r.note(yamlError(err, item.line))
+			r.note(yamlError(err, item))
 		} else {
 			r.unpack(converted, listType, 0)
 		}
@@ -59,7 +57,7 @@ func (r *reader) typeOf(list blockList) Object {
 	for _, part := range []piece{list.before, list.after} {
 		converted, err := r.convert(part)
 		if err != nil {
-			r.note(yamlError(err, part.line))
+			r.note(yamlError(err, part))
 		} else if json.Unmarshal(converted, &h) != nil {
 			r.note(errNotObjects)
 		}
@@ -91,6 +89,10 @@ func (r *reader) convert(p piece) ([]byte, error) {
 	if len(p.text) > maxObjectSize {
 		return nil, errObjectSize
 	}
+	// This is valid YAML, but of other keys than it shows.
+	if before, _, found := bytes.Cut(p.text, []byte("\n"+noBreakSpace)); found {
+		return nil, fmt.Errorf("yaml: line %d: indented with a no-break space", lineAfter(before)+1)
+	}
 	text := withoutImages(p.text)
 	converted, err := r.toJSON(text)
 	if err == nil || errors.Is(err, ErrLimit) {
@@ -116,7 +118,7 @@ func (b *Budget) toJSON(text []byte) (converted []byte, err error) {
 // Decode reads one YAML document that is no Kubernetes object, such as the text of a ConfigMap's key, within the same limits.
 func (b *Budget) Decode(text []byte, into any) error {
 	if err := b.withinLimits(text, func() error { return yaml.Unmarshal(text, into) }); err != nil {
-		return yamlError(err, 0)
+		return yamlError(err, piece{text: text})
 	}
 	return nil
 }
@@ -165,18 +167,4 @@ func asLimit(err error) error {
 		return errAliases
 	}
 	return err
-}
-
-var errorLine = regexp.MustCompile(`^(?:error converting YAML to JSON: )?yaml: line (\d+):`)
-
-// yamlError rewords the parser's error, which may quote its input.
-func yamlError(err error, linesBefore int) error {
-	if errors.Is(err, ErrLimit) {
-		return err
-	}
-	line := 1
-	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
-		line, _ = strconv.Atoi(match[1]) // these are digits
-	}
-	return fmt.Errorf("it is not valid YAML near line %d", linesBefore+line)
 }
