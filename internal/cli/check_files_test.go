@@ -106,3 +106,9 @@ func TestMiscasedLaunchedMachineIsNamed(t *testing.T) {
 	write(t, dir, launched(0), strings.Replace(contents(t, dir)[launched(0)], "AWSMachine", "AwsMachine", 1))
 	expectUntouched(t, dir, 2, "Write kind: AWSMachine")
 }
+
+func TestDirectoryOfDescriptionsIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "nodes.txt", "$ oc describe nodes\r\nName:   a\r\nRoles:  worker\r\nLabels: <none>\r\n")
+	run(t, "diagnose", "--from", dir).expect(t, 2, "nodes.txt", "oc describe")
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -33,10 +34,23 @@ func (d *Directory) checkConfigs(report *Report) {
 		sources := slices.DeleteFunc(slices.Clone(d.configs), func(c *cluster.Config) bool { return !mco.Selects(pool, c.Labels) })
 		subject := v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: pool.Name}
 		d.checkFIPS(report, subject, sources)
-		for _, path := range mco.Conflicts(mco.Merge(append(sources, releaseFiles), mco.Release{}), mco.Release{}) {
-			report.find(subject, pool.Name, v1alpha1.CausePathConflict, namesWhere(sources, func(c *cluster.Config) bool { return len(mco.At(c, path)) > 0 }),
-				path+" is both a file and a unit or drop-in. No disk can satisfy both.", "Give the unit or drop-in another name.")
+		checkPaths(report, subject, sources)
+	}
+}
+
+func checkPaths(report *Report, pool v1alpha1.Subject, sources []*cluster.Config) {
+	paths := mco.Conflicts(mco.Merge(append(sources, releaseFiles), mco.Release{}), mco.Release{})
+	clashing, declarers := sets.New(paths...), map[string][]string{}
+	for _, c := range sources {
+		for _, entry := range c.Entries {
+			if entry.Kind <= cluster.KindDropin && clashing.Has(entry.Key) {
+				declarers[entry.Key] = append(declarers[entry.Key], c.Name)
+			}
 		}
+	}
+	for _, path := range paths {
+		report.find(pool, pool.Name, v1alpha1.CausePathConflict, sets.List(sets.New(declarers[path]...)),
+			path+" is both a file and a unit or drop-in. No disk can satisfy both.", "Give the unit or drop-in another name.")
 	}
 }
 

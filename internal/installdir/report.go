@@ -48,10 +48,8 @@ func (d *Directory) Check() (*Report, error) {
 }
 
 func (r *Report) find(subject v1alpha1.Subject, pool string, cause v1alpha1.Cause, culprits []string, summary, advice string) {
-	r.Findings = append(r.Findings, v1alpha1.Finding{
-		Subject: subject, Pool: pool, Cause: cause, Summary: summary, Culprits: append([]string{}, culprits...),
-		Nodes: []string{}, Actions: []v1alpha1.Action{}, Advice: advice + " See " + fault.Describe(cause).Page(),
-	})
+	found := fault.Fault{Cause: cause, Summary: summary, Culprits: culprits, Advice: advice}
+	r.Findings = append(r.Findings, found.Finding(subject, pool))
 }
 
 func (r *Report) refuse(why error) {

@@ -38,6 +38,8 @@ type Reader struct {
 	// podLists has the namespaces whose pods a must-gather lists in one file.
 	podLists sets.Set[place]
 	notes    []string
+	// printed names the first stray file that oc printed for people. Must-gathers have those too, so it matters only if there is nothing else.
+	printed string
 
 	files atomic.Int64
 	work  chan func()
@@ -76,6 +78,9 @@ func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Sn
 	}
 	r.notes = a.notes
 	if len(a.Nodes) == 0 && len(a.Pools) == 0 && a.Operator == nil {
+		if r.printed != "" {
+			a.warnings = append(a.warnings, r.printed)
+		}
 		if err = ErrNothing; len(a.warnings) > 0 {
 			err = fmt.Errorf("%w that could be read", ErrNothing)
 		}

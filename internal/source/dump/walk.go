@@ -153,7 +153,12 @@ func (r *Reader) readContent(ctx context.Context, e entry, content io.Reader) er
 		return r.unpack(ctx, e, buffered, unpack)
 	case isLog(e.place, head):
 		return r.readLog(ctx, e, buffered)
-	case e.place.use == scan, e.place.use == sniff && !manifest.Resembles(head):
+	case e.place.use == scan:
+		return nil
+	case e.place.use == sniff && !manifest.Resembles(head):
+		if err := manifest.Printed(head); err != nil && r.printed == "" {
+			r.printed = describe(e.name, err)
+		}
 		return nil
 	}
 	return r.readObjects(ctx, e, buffered)

@@ -17,6 +17,12 @@ var (
 	serverError = regexp.MustCompile(`\A(Error from server|error: |Unable to connect to the server|The connection to the server |No resources found)`)
 )
 
+// Printed returns an [ErrPrinted] if the first bytes of a file are such output.
+func Printed(head []byte) error {
+	text, _ := decode(head) // a head may end within a character
+	return printedOutput(cleaned(text))
+}
+
 // printedOutput names a document that oc printed without -o yaml. Some of those are valid YAML, of objects that lack everything.
 func printedOutput(document []byte) error {
 	const headLength = 4096
