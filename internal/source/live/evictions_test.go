@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -137,7 +136,7 @@ func TestDryRunEvictionsGiveTheTrueAnswerAndChangeNothing(t *testing.T) {
 	reader := f.reader(f.Config)
 	reader.DryRunEvictions = true
 	f.snapshot(reader)
-	f.advance(time.Hour)
+	f.skipAnHour()
 	f.snapshot(f.reader(f.Config))
 	f.Expect(f.requests.with("eviction")).To(BeEmpty(), "for a young drain, or without the option")
 

@@ -80,7 +80,7 @@ func draining(node *corev1.Node) {
 	node.Annotations[mco.DesiredDrainAnnotation] = mco.DrainRequest(node.Annotations[mco.DesiredConfigAnnotation])
 }
 
-func (f *fixture) advance(by time.Duration) { f.clock.SetTime(f.clock.Now().Add(by)) }
+func (f *fixture) skipAnHour() { f.clock.SetTime(f.clock.Now().Add(time.Hour)) }
 
 // operatorConfig has only the rights of a default install.
 func (f *fixture) operatorConfig() *rest.Config {

@@ -82,7 +82,7 @@ func TestReaderReadsOnlyTheLogsOfWhatIsInTrouble(t *testing.T) {
 	f.Expect(f.snapshot(reader).Unread).To(BeEmpty())
 	f.Expect(asked.with("")).To(BeEmpty(), "the drain is an ordinary one")
 
-	f.advance(time.Hour)
+	f.skipAnHour()
 	f.editNode(3, failed)
 	f.editNode(4, failed)
 	s := f.snapshot(reader)
@@ -127,11 +127,11 @@ func TestWatcherReadsLogsOnlyUnderTheOptionalRole(t *testing.T) {
 		name := metav1.ObjectMeta{Namespace: mco.Namespace, Name: "mcremediation-log-reader"}
 		f.must(f.Client.Delete(context.Background(), &rbacv1.RoleBinding{ObjectMeta: name}))
 	})
-	f.Eventually(func() []string { f.advance(time.Hour); w.poke(); return asked.with("daemon-00004") }).ShouldNot(BeEmpty())
+	f.Eventually(func() []string { f.skipAnHour(); w.poke(); return asked.with("daemon-00004") }).ShouldNot(BeEmpty())
 	f.editNode(5, func(n *corev1.Node) { n.Labels["seen"] = "true" })
 	f.Eventually(func() bool { return w.latest().Nodes[load.NodeName(5)].Labels.Has("seen") }).Should(BeTrue(), "while the kubelets hang")
 	close(release)
-	f.advance(time.Hour) // the right may have come between the requests for two nodes
+	f.skipAnHour() // the right may have come between the requests for two nodes
 	w.poke()
 	f.Eventually(w.latest).Should(And(HaveField("Unread", BeEmpty()), HaveField("Logs.Daemon", HaveKeyWithValue(load.NodeName(4), tellsOfDNS()))))
 	f.Expect(f.log.with("MCO's logs")).To(HaveLen(1))
