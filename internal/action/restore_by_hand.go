@@ -53,7 +53,7 @@ func driftedPaths(s *cluster.Snapshot, step v1alpha1.Step) string {
 
 func runRestore(s *cluster.Snapshot, step v1alpha1.Step) string {
 	var script, onlyAbandoned string
-	for i, part := range strings.Split(restoreScript, "# ---\n") {
+	for i, part := range strings.Split(restoreScript, "# ---") {
 		if forStoppedUpdate := i%2 == 1; !forStoppedUpdate || step.AbandonedConfig != "" {
 			script += part
 		}

@@ -14,6 +14,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/announce"
 	"mcremediation.io/operator/internal/repair/local"
+	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/text/terminal"
 )
@@ -124,6 +125,9 @@ func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, fir
 	planned := slices.DeleteFunc(slices.Clone(proposals), func(p local.Proposal) bool { return p.Plan == nil })
 	switch {
 	case !slices.ContainsFunc(proposals, func(p local.Proposal) bool { return p.Finding.Cause != v1alpha1.CauseRecovering }):
+		for _, line := range report.Abridged(repairer.Unjudged()) {
+			c.warn("could not be judged: " + line)
+		}
 		fmt.Fprintln(c.Out, c.style.Good("Nothing is left to repair."))
 		return false, nil
 	case c.dryRun, !slices.ContainsFunc(planned, func(p local.Proposal) bool { return p.Obstacle.Go() }):

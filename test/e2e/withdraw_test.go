@@ -115,7 +115,7 @@ func TestForcefileOfAKilledAgentIsWithdrawn(t *testing.T) {
 			alsoLose(r)
 			editPolicy(r, func(s *spec) { s.PauseRequests = []string{"stop"} })
 			r.Expect(r.Sim.Disk("worker-0").Exists(rig.ForceFile)).To(BeTrue())
-			stdout, _ := r.CLI(len(r.Repairs()), "", "status")
+			stdout, _ := r.CLI(1, "", "status")
 			r.Expect(stdout).To(ContainSubstring("it may have a forcefile"))
 
 			r.StartOperator()

@@ -85,3 +85,6 @@ func (s *Repairer) read(ctx context.Context) error {
 
 // Snapshot returns the cluster as it was last read.
 func (s *Repairer) Snapshot() *cluster.Snapshot { return s.world.Snapshot }
+
+// Unjudged says what the last read did not let the diagnosis judge.
+func (s *Repairer) Unjudged() []string { return s.world.Unjudged }
