@@ -42,11 +42,3 @@ Exit codes: 0 nothing found, 1 findings, 2 could not tell.`,
 	root.AddCommand(commands(a)...)
 	return root
 }
-
-// noArguments refuses positional arguments.
-func noArguments(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return usageErrorf("unexpected argument %q", args[0])
-	}
-	return nil
-}
