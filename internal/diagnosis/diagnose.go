@@ -39,7 +39,8 @@ func Diagnose(s *cluster.Snapshot) Report {
 	notExamined := noteOmissions(v)
 	slices.SortFunc(findings, func(a, b Finding) int { return fault.WorstFirst(a.Finding, b.Finding) })
 	return Report{
-		Findings: findings, Unjudged: sets.List(v.unjudged), NotExamined: notExamined, Unrendered: sets.List(v.awaiting), Marks: marks, Members: v.members,
+		Findings: findings, Unjudged: sets.List(v.unjudged), NotExamined: notExamined, Notes: sets.List(v.notes),
+		Unrendered: sets.List(v.awaiting), Marks: marks, Members: v.members,
 	}
 }
 

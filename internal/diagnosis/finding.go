@@ -39,6 +39,8 @@ type Report struct {
 	Unjudged []string
 	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
 	NotExamined []string
+	// Notes tell of what is wrong, but holds up nothing so far.
+	Notes []string
 	// Unrendered names the pools whose MachineConfigs have changed since the MCO last rendered them.
 	Unrendered []string
 	// Marks has the list of abandoned configs that a node should carry, for each node that carries another.

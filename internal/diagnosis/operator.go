@@ -36,6 +36,8 @@ func operatorFinding(v *view, others []Finding) *Finding {
 	if v.within(condition.Since, operatorLimit) {
 		if !v.Live && len(v.Nodes) == 0 {
 			v.cannotJudge("The ClusterOperator %s: it is %s, as it can be during an upgrade, and without nodes the dump does not tell how long that has lasted.", o.Name, state)
+		} else {
+			v.note("The ClusterOperator %s has only just become %s, which may pass: %s", o.Name, state, mco.Excerpt(condition.Message))
 		}
 		return nil
 	}

@@ -38,6 +38,7 @@ func TestOperatorThatStaysDegraded(t *testing.T) {
 		w := newWorld(t, v420).complain(inResync + message)
 		w.UnwellPods = unwellDaemon("worker-1", "ImagePullBackOff")
 		w.after(19 * time.Minute).expect()
+		w.Expect(diagnosis.Diagnose(w.Snapshot).Notes).To(ConsistOf(ContainSubstring("may pass")))
 		f := w.after(2 * time.Minute).expect(operatorDegraded)
 		w.Expect(f.Summary).To(ContainSubstring(named))
 		w.Expect(f.Evidence[0].Source).To(Equal("condition Degraded of ClusterOperator/machine-config"))

@@ -174,6 +174,9 @@ func generatorAdvice(g *cluster.Generator) string {
 // renderBlocked is for a pool that reports no render error.
 func renderBlocked(p *pool) *Finding {
 	b := backlogOf(p)
+	if g := b.frozenBy(); g != nil && len(b.configs) == 0 {
+		p.note("The %s %s fails, so it is not applied, and may keep its pools from rendering their next change: %s", g.Kind, g.Name, mco.Excerpt(g.Failure))
+	}
 	if len(b.configs) == 0 || p.Deleting || p.renderDegraded() {
 		return nil
 	}

@@ -44,6 +44,7 @@ func TestBlockedRenderNamesWhatItWaitsFor(t *testing.T) {
 	for _, kind := range []string{mco.KindKubeletConfig, mco.KindRuntimeConfig, mco.KindControllerConfig} {
 		w := newWorld(t, v420).with(failing(kind)).after(time.Hour)
 		w.expect() // nothing waits to be rendered
+		w.Expect(diagnosis.Diagnose(w.Snapshot).Notes).To(ConsistOf(ContainSubstring(kind + " tuning fails")))
 		w.store(motd())
 		w.expect()
 		f := w.after(4 * time.Minute).expect(blockedRender)

@@ -65,6 +65,16 @@ func Omissions(s *cluster.Snapshot) []Omission {
 	return omissions
 }
 
+// ReadingFor reports whether a cause is not looked for just now, because the read of its objects has yet to succeed.
+func ReadingFor(s *cluster.Snapshot, cause v1alpha1.Cause) bool {
+	for _, row := range switchedOff {
+		if gap := s.Unread[row.part]; row.cause == cause && (gap == cluster.GapPending || gap == cluster.GapFailed) {
+			return true
+		}
+	}
+	return false
+}
+
 // noteOmissions returns what was not examined, and notes as unjudged whatever of that could hide a fault.
 func noteOmissions(v *view) (notExamined []string) {
 	for _, o := range Omissions(v.Snapshot) {

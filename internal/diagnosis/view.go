@@ -23,6 +23,7 @@ type view struct {
 	reasons    map[string]mco.Reason
 	complaint  mco.Complaint
 	unjudged   sets.Set[string]
+	notes      sets.Set[string]
 	// awaiting names the pools that have changes to render.
 	awaiting sets.Set[string]
 }
@@ -40,7 +41,7 @@ type pool struct {
 func newView(s *cluster.Snapshot) *view {
 	v := &view{
 		Snapshot: s, singleNode: mco.SingleNode(s), members: mco.Assign(s),
-		reasons: map[string]mco.Reason{}, complaint: mco.ParseComplaint(s.Operator), unjudged: sets.New[string](), awaiting: sets.New[string](),
+		reasons: map[string]mco.Reason{}, complaint: mco.ParseComplaint(s.Operator), unjudged: sets.New[string](), notes: sets.New[string](), awaiting: sets.New[string](),
 	}
 	for _, p := range fault.Pools(s, v.members) {
 		v.pools = append(v.pools, &pool{Pool: p, view: v})
@@ -57,6 +58,8 @@ func (v *view) reason(text string) mco.Reason {
 	}
 	return r
 }
+
+func (v *view) note(what string, args ...any) { v.notes.Insert(fmt.Sprintf(what, args...)) }
 
 func (v *view) cannotJudge(what string, args ...any) { v.unjudged.Insert(fmt.Sprintf(what, args...)) }
 

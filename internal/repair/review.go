@@ -16,6 +16,9 @@ import (
 func (p *pass) review(ctx context.Context, i int) error {
 	r := p.Repairs[i].DeepCopy()
 	f := p.judge.Finding(r.Status.Finding.Subject)
+	if f == nil && diagnosis.ReadingFor(p.Snapshot, r.Status.Finding.Cause) {
+		return nil
+	}
 	if f == nil {
 		p.finish(r, v1alpha1.PhaseResolved, v1alpha1.ReasonFindingGone, "The finding went away without the operator.")
 	} else if f.Quiet {

@@ -23,6 +23,8 @@ type Diagnosis struct {
 	Unjudged []string `json:"unjudged,omitempty"`
 	// NotExamined names the causes that were not looked for, because the cluster or the dump has no such objects.
 	NotExamined []string `json:"notExamined,omitempty"`
+	// Notes tell of what is wrong, but holds up nothing so far.
+	Notes []string `json:"notes,omitempty"`
 	// Warnings say what could not be read.
 	Warnings []string `json:"warnings,omitempty"`
 
@@ -51,7 +53,7 @@ func OfDiagnosis(s *cluster.Snapshot, found diagnosis.Report, warnings []string,
 	focus := Focus{Snapshot: s, Members: found.Members, Subjects: subjects}
 	d := Diagnosis{
 		Cluster: Cluster{ID: s.ID, Version: s.Version}, Findings: []Finding{}, Unjudged: found.Unjudged, NotExamined: found.NotExamined, Warnings: warnings,
-		sound: focus.describeSound(found.Findings),
+		Notes: found.Notes, sound: focus.describeSound(found.Findings),
 	}
 	for i := range found.Findings {
 		if f := &found.Findings[i]; focus.Shows(&f.Finding) {
@@ -73,6 +75,7 @@ func (d Diagnosis) Text(style terminal.Style) string {
 		entries = append(entries, style.Faint(terminal.Printable(text.Sentences(d.Cluster.describe())))+"\n")
 	}
 	entries = append(entries, describeEntries(style, d.Findings, d.Unjudged)...)
+	entries = appendList(entries, style.Caution("Worth a look:"), d.Notes)
 	entries = appendList(entries, style.Caution("Not examined:"), d.NotExamined)
 	switch {
 	case len(d.Findings) > 0:
