@@ -102,7 +102,7 @@ func TestANewReportMayBeForcedAgain(t *testing.T) {
 func TestOneRebootAnswersAnErrorThatChangedBeforeIt(t *testing.T) {
 	h := forcing(t)
 	h.spec.MaintenanceWindows = nil
-	h.report(wrongImage + "; possible root cause: no room")
+	h.report(wrongImage + ` ("os:2 in full")`)
 	h.agentEnds(agent.Done)
 	h.reboot()
 	h.advance(time.Hour)
