@@ -3,7 +3,6 @@ package fault
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/mco"
@@ -95,9 +94,6 @@ func Describe(name v1alpha1.Cause) Cause {
 }
 
 func (c Cause) String() string { return string(c.Name) }
-
-// Page is the cause's section of the docs, from the root of the repository.
-func (c Cause) Page() string { return "docs/causes.md#" + strings.ToLower(string(c.Name)) }
 
 // WorstFirst orders findings for a reader: by cause, and then with the masters first.
 func WorstFirst(a, b v1alpha1.Finding) int {
