@@ -40,7 +40,7 @@ type Generator struct {
 
 // NodeReport is what a MachineConfigNode tells that its Node does not. Its messages are text from outside.
 type NodeReport struct {
-	Node string
+	Node, Pool string
 	// PinnedImages is true while some PinnedImageSet fails on the node.
 	PinnedImages Condition
 	// FailedSets has the error of each such set, by its name.
@@ -61,7 +61,8 @@ type ImageBuild struct {
 	Name string
 	// ImageConfig and Config name the MachineOSConfig and the rendered config that it is made from.
 	ImageConfig, Config string
-	Created             time.Time
+	// Changed is when it was created, or its conditions last changed.
+	Changed time.Time
 	// Job is the name of the Job that builds it, if known.
 	Job                            string
 	Succeeded, Failed, Interrupted Condition

@@ -16,6 +16,8 @@ import (
 type Snapshot struct {
 	// Now is the time that ages are judged against: the clock's, or the dump's own.
 	Now time.Time
+	// Undated is true for a dump that does not tell when it was taken. Now is then only its last event, which may be long past.
+	Undated bool
 	// Live is true if the snapshot was read from an API server, so that an absent object does not exist.
 	// In a dump, an absent object may merely not have been collected.
 	Live bool

@@ -34,6 +34,12 @@ func (p *pool) behind(n *cluster.Node) bool {
 	return n.CurrentConfig != "" && p.Target.Name != "" && n.DesiredConfig != p.Target.Name
 }
 
+// goesOn reports whether the pool has nodes left to update, and room for that beside those which are out of service.
+func (p *pool) goesOn() bool {
+	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() && !updating(n) })
+	return len(out) < p.maxUnavailable() && slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return updating(n) || n.Serving() && p.behind(n) })
+}
+
 func holdupOf(p *pool) holdup {
 	if !p.hasWork() || slices.ContainsFunc(p.Members, updating) {
 		return holdup{}
@@ -48,11 +54,10 @@ func holdupOf(p *pool) holdup {
 	if !p.older(since, holdupLimit) {
 		return holdup{}
 	}
-	out := pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() })
-	if len(out) < p.maxUnavailable() && slices.ContainsFunc(p.Members, func(n *cluster.Node) bool { return n.Serving() && p.behind(n) }) {
+	if p.goesOn() {
 		return holdup{since: since}
 	}
-	return holdup{nodes: out, since: since}
+	return holdup{nodes: pick.Where(p.Members, func(n *cluster.Node) bool { return !n.Serving() }), since: since}
 }
 
 func leftCordoned(in input) *Finding {
@@ -105,7 +110,11 @@ func standstill(p *pool) *Finding {
 	if f.Nodes = cluster.NodeNames(pick.Where(p.Members, func(n *cluster.Node) bool { return n.CurrentConfig == "" })); len(f.Nodes) > 0 {
 		return p.checkDaemon(f.explain("No daemon has ever reported for %s.", text.List(f.Nodes)), p.Nodes[f.Nodes[0]])
 	}
-	if !slices.ContainsFunc(p.Members, p.behind) {
+	// A node that was updated without a reboot leaves no date in a dump, so each is allowed its turn.
+	undated := pick.Where(p.Members, func(n *cluster.Node) bool {
+		return n.DoneOn(p.Target.Name) && n.Reported.IsZero() && !n.ReadySince.After(p.rolloutBegan())
+	})
+	if turns := time.Duration(len(undated)/p.maxUnavailable() + 1); !slices.ContainsFunc(p.Members, p.behind) || !p.older(p.rolloutBegan(), turns*progressLimit) {
 		return nil
 	}
 	return adviseOnIdleController(p, f.explain("There is room, and the MCO gives no node the new config."))

@@ -67,7 +67,7 @@ func currentBuild(p *pool) (config string, build *cluster.ImageBuild) {
 	if builds = pick.Prefer(builds, func(b *cluster.ImageBuild) bool { return b.Name == named }); len(builds) == 0 {
 		return config, nil
 	}
-	build = slices.MaxFunc(builds, func(a, b *cluster.ImageBuild) int { return a.Created.Compare(b.Created) })
+	build = slices.MaxFunc(builds, func(a, b *cluster.ImageBuild) int { return a.Changed.Compare(b.Changed) })
 	return build.ImageConfig, build
 }
 
@@ -76,17 +76,17 @@ func pinnedImagesFailed(p *pool) *Finding {
 	f := found(v1alpha1.CausePinnedImagesFailed, "The pool's nodes cannot pull their pinned images.")
 	failedSets, errors := sets.New[string](), sets.New[string]()
 	var since time.Time
-	for _, n := range p.Members {
-		report := p.NodeReports[n.Name]
-		if report == nil || !report.PinnedImages.True || p.within(report.PinnedImages.Since, patienceFor(report)) {
-			continue
-		}
-		if f.Nodes = append(f.Nodes, n.Name); since.IsZero() || report.PinnedImages.Since.Before(since) {
+	for _, report := range pinFailures(p) {
+		if f.Nodes = append(f.Nodes, report.Node); since.IsZero() || report.PinnedImages.Since.Before(since) {
 			since = report.PinnedImages.Since
+		}
+		if message := report.PinnedImages.Message; len(report.FailedSets) == 0 && !errors.Has(message) {
+			f.citeCondition("MachineConfigNode", report.Node, mco.ConditionPinnedImagesDegraded, report.PinnedImages)
+			errors.Insert(message)
 		}
 		for _, set := range slices.Sorted(maps.Keys(report.FailedSets)) {
 			if message := report.FailedSets[set]; !errors.Has(message) {
-				f.cite("PinnedImageSet "+set+" in MachineConfigNode/"+n.Name, message)
+				f.cite("PinnedImageSet "+set+" in MachineConfigNode/"+report.Node, message)
 				errors.Insert(message)
 			}
 			failedSets.Insert(set)
@@ -94,6 +94,7 @@ func pinnedImagesFailed(p *pool) *Finding {
 	}
 	if reported := p.Conditions[mco.ConditionPinnedImagesDegraded]; reported.True && !p.within(reported.Since, pinLimit) {
 		f.citeCondition(string(v1alpha1.SubjectPool), p.Name, mco.ConditionPinnedImagesDegraded, reported).began(reported.Since)
+		errors.Insert(reported.Message)
 	} else if len(f.Nodes) == 0 {
 		return nil
 	}
@@ -101,6 +102,18 @@ func pinnedImagesFailed(p *pool) *Finding {
 		f.Summary = "The pool's nodes cannot pull the images of the PinnedImageSet " + text.List(sets.List(failedSets)) + "."
 	}
 	return f.advise("%s The daemon keeps trying. Each node's error is in: oc get machineconfignodes -o yaml", pinAdvice(sets.List(errors))).began(since)
+}
+
+// pinFailures returns the reports of the pool's nodes that have lasted. For a node that a dump lacks, the report names the pool.
+func pinFailures(p *pool) (reports []*cluster.NodeReport) {
+	for _, name := range slices.Sorted(maps.Keys(p.NodeReports)) {
+		r := p.NodeReports[name]
+		inPool := p.members.PoolOf(name) == p.Pool.Pool || !p.Live && p.Nodes[name] == nil && r.Pool == p.Name
+		if inPool && r.PinnedImages.True && !p.passing(r.PinnedImages.Since, patienceFor(r), "the pinned images of pool %s have been failing", p.Name) {
+			reports = append(reports, r)
+		}
+	}
+	return reports
 }
 
 // patienceFor allows for the daemon, which reports a pull that is merely slow as a failure, and then carries on with it.

@@ -12,14 +12,41 @@ import (
 	"mcremediation.io/operator/internal/text"
 )
 
-// down reports whether a node has been NotReady for longer than a reboot takes.
-func (v *view) down(n *cluster.Node) bool { return !n.Ready && v.older(n.ReadySince, rebootLimit) }
+// down reports whether a node has been NotReady for longer than a reboot takes. Where no node at all
+// reports, nothing tells the time, and no reboot explains it unless the node is updating.
+func (v *view) down(n *cluster.Node) bool {
+	return !n.Ready && (v.older(n.ReadySince, rebootLimit) || v.allDown && !updating(n))
+}
+
+// allDown reports whether a dump has nodes, and every one of them has stopped reporting.
+func allDown(s *cluster.Snapshot) bool {
+	for _, n := range s.Nodes {
+		if !n.Unreachable {
+			return false
+		}
+	}
+	return s.Undated && len(s.Nodes) > 0
+}
 
 func downInUpdate(in input) *Finding {
-	if !in.pool.down(in.node) || !updating(in.node) && !in.pool.hasWork() && !in.pool.upgradeWaitsForDaemons() {
+	p, n := in.pool, in.node
+	if !p.down(n) || !updating(n) && (!p.hasWork() || p.goesOn()) && !p.upgradeWaitsForDaemons() {
 		return nil
 	}
 	return nodeDown(in)
+}
+
+// notReadyForWhoKnowsHowLong is no finding. It only keeps the node from passing for sound.
+func notReadyForWhoKnowsHowLong(in input) *Finding {
+	p, n := in.pool, in.node
+	switch saysSo := n.Unreachable || n.ReadyMessage != "" || !n.ReadySince.IsZero(); {
+	case n.Ready || !saysSo || n.Cordoned && !updating(n):
+	case n.ReadySince.IsZero():
+		p.cannotJudge("How long %s has been NotReady: its condition has no time.", n.Name)
+	default:
+		p.passing(n.ReadySince, rebootLimit, "%s has been NotReady", n.Name)
+	}
+	return nil
 }
 
 // downOutsideUpdate passes over a node that somebody has cordoned, and so has taken out of service on purpose.
@@ -28,7 +55,7 @@ func downOutsideUpdate(in input) *Finding {
 	if !in.pool.down(in.node) || in.node.Cordoned || in.node.Deleting || unmanaged {
 		return nil
 	}
-	f := nodeDown(in).advise("It holds up no update yet, but would hold up the next.")
+	f := nodeDown(in).advise("It holds up no update yet, but none can finish until it is back.")
 	f.Quiet = true
 	return f
 }
@@ -41,12 +68,16 @@ func unlessDown(in input, f *Finding) *Finding {
 	case f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled || f.Cause == v1alpha1.CauseUnknown:
 		return nodeDown(in)
 	}
-	return f.advise("The node has also been NotReady for over %s. Bring it back first.", rebootLimitText)
+	return f.advise("The node also stays NotReady. Bring it back first.")
 }
 
 func nodeDown(in input) *Finding {
 	p, n := in.pool, in.node
-	f := found(v1alpha1.CauseNodeDown, "The node has been NotReady for over %s.", rebootLimitText).
+	summary := "The node is NotReady."
+	if p.older(n.ReadySince, rebootLimit) {
+		summary = "The node has been NotReady for over " + rebootLimitText + "."
+	}
+	f := found(v1alpha1.CauseNodeDown, "%s", summary).
 		cite("condition Ready of Node/"+n.Name, n.ReadyMessage).began(n.ReadySince)
 	if from, to := updateItWentDownIn(p, n); to != "" {
 		f.explain("It went down in its update to %s.", to)
@@ -54,6 +85,9 @@ func nodeDown(in input) *Finding {
 	}
 	if machine := p.DeletedMachines[n.Name]; machine != nil {
 		return f.advise("%s", deletedMachineAdvice(machine))
+	}
+	if n.Cordoned && !updating(n) {
+		f.advise("It is also cordoned, perhaps for maintenance. The pool's update cannot finish until it is back and uncordoned.")
 	}
 	adviseOnCertificates(f, p, n)
 	if len(n.Abandoned) > 0 {

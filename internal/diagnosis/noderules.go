@@ -39,6 +39,7 @@ var (
 		doneWithLeftovers,
 		leftCordoned,
 		downOutsideUpdate,
+		notReadyForWhoKnowsHowLong,
 	}
 )
 
@@ -169,6 +170,12 @@ func drainHeldByBudget(in input) *Finding {
 func noProgress(in input) *Finding {
 	if !updating(in.node) || !in.pool.stalled(in.node) {
 		return nil
+	}
+	if n := in.node; n.Unreachable {
+		return nodeDown(in)
+	} else if n.DesiredDrain != "" && mco.Draining(n) {
+		return found(v1alpha1.CauseDrainBlocked, "The node's drain has not finished in over %s, and nothing that was read shows why.", progressLimitText).
+			advise(controllerAdvice).advise("Its daemon should have reported that after an hour, so check that the daemon's pod runs too.")
 	}
 	return in.pool.checkDaemon(found(v1alpha1.CauseStalled, "The node has made no progress towards %s for over %s, and reports no error.", in.node.DesiredConfig, progressLimitText), in.node)
 }

@@ -68,7 +68,7 @@ func TestStalledNodeNamesItsDaemonsPod(t *testing.T) {
 func TestImageBuilds(t *testing.T) {
 	const failed = "worker ImageBuildFailed [] []"
 	w := newWorld(t, "4.19.0")
-	build := &cluster.ImageBuild{Name: "worker-1", ImageConfig: "layers", Config: w.pool.Target.Name, Job: "build-worker-1", Created: w.Now}
+	build := &cluster.ImageBuild{Name: "worker-1", ImageConfig: "layers", Config: w.pool.Target.Name, Job: "build-worker-1", Changed: w.Now}
 	w.ImageConfigs, w.ImageBuilds = []*cluster.ImageConfig{{Name: "layers", Pool: worker}}, []*cluster.ImageBuild{build}
 	w.expect()
 	build.Interrupted = cluster.Condition{True: true, Since: w.Now}
@@ -79,7 +79,7 @@ func TestImageBuilds(t *testing.T) {
 
 	// The pool's condition lags behind the next build.
 	w.pool.Conditions[mco.ConditionImageBuildDegraded] = build.Failed
-	w.ImageBuilds = append(w.ImageBuilds, &cluster.ImageBuild{Name: "worker-2", ImageConfig: "layers", Config: w.pool.Target.Name, Created: w.Now})
+	w.ImageBuilds = append(w.ImageBuilds, &cluster.ImageBuild{Name: "worker-2", ImageConfig: "layers", Config: w.pool.Target.Name, Changed: w.Now})
 	w.expect()
 	w.ImageConfigs, w.ImageBuilds, w.Live = nil, nil, false
 	w.expect(failed)
@@ -90,7 +90,7 @@ func TestPinnedImages(t *testing.T) {
 	fail := func(message string) *world {
 		w := newWorld(t, v420)
 		w.NodeReports = map[string]*cluster.NodeReport{
-			"worker-1": {PinnedImages: cluster.Condition{True: true, Since: w.Now}, FailedSets: map[string]string{"release": message}},
+			"worker-1": {Node: "worker-1", PinnedImages: cluster.Condition{True: true, Since: w.Now}, FailedSets: map[string]string{"release": message}},
 		}
 		w.expect()
 		return w.after(time.Hour)
@@ -114,4 +114,20 @@ func TestWhatWasNotReadIsNamed(t *testing.T) {
 	w.Live, w.pool.MachineCount = false, 5
 	w.Expect(w.unjudged()).To(BeEmpty())
 	w.Expect(w.apply(motd()).unjudged()).To(ConsistOf(ContainSubstring("3 of its 5")))
+}
+
+func TestOperatorThatWaitsForMaintenanceOrAMovingUpgradeIsOnlyNoted(t *testing.T) {
+	for _, w := range []*world{
+		newWorld(t, v420).with(cordon).complain(inResync + poolUnready).after(time.Hour),
+		newWorld(t, v420).with(cordon).with(goDown).complain(inResync + daemonsUnready).after(time.Hour),
+		newWorld(t, v420).complain(inUpgrade + daemonsUnready).after(time.Hour).apply(motd()).drain(),
+	} {
+		w.expect()
+		w.Expect(diagnosis.Diagnose(w.Snapshot).Notes).To(HaveLen(1))
+	}
+}
+
+func TestOperatorNamesACopiedConfig(t *testing.T) {
+	newWorld(t, v420).complain(inUpgrade + "MachineConfigPool worker has not progressed to latest configuration: controller version mismatch for 97-copy expected a has b").
+		after(time.Hour).expect("machine-config OperatorDegraded [97-copy] []")
 }

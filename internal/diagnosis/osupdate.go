@@ -41,6 +41,10 @@ func mayBeMendedByFiles(in input) bool {
 	if in.reason.Image == "" || !readable(desired) || !readable(target) || !slices.Contains(pullFailures, osErrorOf(in).Class) {
 		return false
 	}
+	// A log that is only late may yet show a cause that no file mends.
+	if gap := in.pool.Unread[cluster.PartLogs]; osErrorOf(in).Class == mco.OSUnknown && (gap == cluster.GapPending || gap == cluster.GapFailed || gap == cluster.GapTooMany) {
+		return false
+	}
 	return slices.ContainsFunc(mco.Changes(desired, target), func(c mco.Change) bool { return pullFiles.MatchString(c.Key) })
 }
 

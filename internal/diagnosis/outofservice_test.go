@@ -65,7 +65,7 @@ func TestDeadNodeIsNotRecovering(t *testing.T) {
 	w.expect("worker-0 Recovering [] []")
 	w.after(time.Hour).expect(isDown)
 	w = newWorld(t, v420).fail(drifted).with(goDown).after(time.Hour)
-	w.Expect(w.expect("worker-0 FileDrift [] [RestoreFiles]").Advice).To(ContainSubstring("also been NotReady"))
+	w.Expect(w.expect("worker-0 FileDrift [] [RestoreFiles]").Advice).To(ContainSubstring("also stays NotReady"))
 }
 
 func TestCordonThatHoldsUpAnUpdate(t *testing.T) {
@@ -105,4 +105,39 @@ func TestRebootsAreNoProgressForEver(t *testing.T) {
 	w := newWorld(t, v420).apply(motd()).drain().with(cordon)
 	w.after(2 * time.Hour).with(reboot).expect()
 	w.Expect(w.after(2 * time.Hour).with(reboot).expect("worker-0 Stalled [] []").Advice).To(ContainSubstring("keeps rebooting"))
+}
+
+func TestDumpThatDoesNotTellTheTimeCallsNoDeadNodeSound(t *testing.T) {
+	w := newWorld(t, v420).with(goDown)
+	w.Live, w.Undated = false, true
+	w.expect()
+	w.Expect(w.unjudged()).To(ConsistOf(ContainSubstring("How long worker-0 has been NotReady")))
+	for _, n := range w.Nodes {
+		n.Ready, n.Unreachable, n.ReadySince = false, true, w.Now
+	}
+	w.expect(isDown, "worker-1 NodeDown [] []", "worker-2 NodeDown [] []")
+}
+
+func TestDeadNodeIsQuietWhileItsPoolGoesOn(t *testing.T) {
+	w := newWorld(t, v420).with(goDown).after(time.Hour).apply(motd())
+	w.pool.MaxUnavailable = new(intstr.FromInt32(2))
+	w.Expect(w.expect(isDown).Quiet).To(BeTrue())
+	w.with(cordon).expect()
+	for _, name := range []string{"worker-1", "worker-2"} {
+		w.Nodes[name].CurrentConfig, w.Nodes[name].DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
+	}
+	w.Expect(w.expect(isDown)).To(And(HaveField("Quiet", BeFalse()), HaveField("Advice", ContainSubstring("also cordoned"))))
+}
+
+func TestBuildsAndUndatedTurnsAreProgress(t *testing.T) {
+	w := newWorld(t, v420).apply(motd()).after(3 * time.Hour)
+	w.ImageConfigs = []*cluster.ImageConfig{{Name: worker, Pool: worker}}
+	w.ImageBuilds = []*cluster.ImageBuild{{Name: "again", ImageConfig: worker, Config: w.pool.Target.Name, Changed: w.Now}}
+	w.expect()
+	w.Expect(w.after(2 * time.Hour).expect("worker Stalled [] []").Advice).To(ContainSubstring("waits for an image"))
+
+	w = newWorld(t, v420).apply(motd())
+	w.node.CurrentConfig, w.node.DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
+	w.after(2 * time.Hour).expect()
+	w.after(2 * time.Hour).expect("worker Stalled [] []")
 }

@@ -137,6 +137,7 @@ func (b *backlog) finding(controller *cluster.UnwellPod) *Finding {
 		f = found(v1alpha1.CauseRenderBlocked, "The MCO does not render the pool's changes to %s.", text.List(b.configs))
 	}
 	generators := b.unfinished()
+	failing := pick.Where(b.Generators, func(g *cluster.Generator) bool { return g.Failure != "" })
 	names := text.List(pick.Names(generators, generatorName))
 	switch {
 	case len(generators) > 0 && generators[0].Failure != "":
@@ -145,6 +146,9 @@ func (b *backlog) finding(controller *cluster.UnwellPod) *Finding {
 		f.explain("%s", describeUnwell(controller)).citePod(controller).advise("%s", podAdvice(controller))
 	case len(generators) > 0:
 		f.explain("It has yet to finish with %s.", names).advise(controllerLogAdvice)
+	case len(failing) > 0:
+		generators = failing
+		f.advise("It may be held up by %s, which fails. %s", generatorName(failing[0]), generatorAdvice(failing[0])).advise(controllerLogAdvice)
 	default:
 		f.advise("Look for a KubeletConfig, ContainerRuntimeConfig or ControllerConfig whose last condition is a failure: " +
 			"oc get kubeletconfigs,containerruntimeconfigs,controllerconfigs -o yaml").advise(controllerLogAdvice)

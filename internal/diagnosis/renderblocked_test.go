@@ -52,7 +52,11 @@ func TestBlockedRenderNamesWhatItWaitsFor(t *testing.T) {
 		w.Expect(f.Evidence).To(ConsistOf(HaveField("Text", "Error: invalid PidsLimit")))
 	}
 
-	w := newWorld(t, v420).with(failing(mco.KindKubeletConfig))
+	w := newWorld(t, v410).with(failing(mco.KindKubeletConfig))
+	w.store(motd())
+	w.Expect(w.after(time.Hour).expect(blockedRender).Advice).To(ContainSubstring("may be held up by the KubeletConfig tuning"))
+
+	w = newWorld(t, v420).with(failing(mco.KindKubeletConfig))
 	w.Generators[0].Pools = labels.Nothing()
 	w.UnwellPods = []*cluster.UnwellPod{{Name: "mcc-1", Component: mco.ComponentController, State: "CrashLoopBackOff"}}
 	w.store(motd())

@@ -51,6 +51,14 @@ func (v *view) within(at time.Time, limit time.Duration) bool {
 	return !at.IsZero() && !v.older(at, limit)
 }
 
+// passing reports whether a fault is too new to report. A dump that does not tell the time cannot show that, and says so.
+func (v *view) passing(at time.Time, limit time.Duration, fault string, args ...any) bool {
+	if v.within(at, limit) && v.Undated {
+		v.cannotJudge("How long "+fault+": the dump does not tell when it was taken. Collect it with nodes that are Ready, or use a must-gather.", args...)
+	}
+	return v.within(at, limit)
+}
+
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
 // rolloutBegan is zero if the pool is not updating.
@@ -62,7 +70,11 @@ func (p *pool) rolloutBegan() time.Time {
 	case p.TargetConfig == nil:
 		return updating.Since
 	}
-	return latest(updating.Since, p.TargetConfig.Created)
+	began := latest(updating.Since, p.TargetConfig.Created)
+	if _, build := currentBuild(p); build != nil {
+		return latest(began, build.Changed) // in image mode the nodes wait for it
+	}
+	return began
 }
 
 // stalled reports whether a node that has work to do is known to have done none for too long.

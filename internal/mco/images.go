@@ -27,11 +27,16 @@ func ReadImageConfig(config *mcfgv1.MachineOSConfig) *cluster.ImageConfig {
 func ReadImageBuild(build *mcfgv1.MachineOSBuild) *cluster.ImageBuild {
 	conditions := build.Status.Conditions
 	b := &cluster.ImageBuild{
-		Name: build.Name, Created: build.CreationTimestamp.UTC(),
+		Name: build.Name, Changed: build.CreationTimestamp.UTC(),
 		ImageConfig: Sanitize(build.Spec.MachineOSConfig.Name, maxName), Config: Sanitize(build.Spec.MachineConfig.Name, maxName),
 		Succeeded:   conditionIfTrue(conditions, string(mcfgv1.MachineOSBuildSucceeded)),
 		Failed:      conditionIfTrue(conditions, string(mcfgv1.MachineOSBuildFailed)),
 		Interrupted: conditionIfTrue(conditions, string(mcfgv1.MachineOSBuildInterrupted)),
+	}
+	for _, c := range conditions {
+		if c.LastTransitionTime.After(b.Changed) {
+			b.Changed = c.LastTransitionTime.UTC()
+		}
 	}
 	if builder := build.Status.Builder; builder != nil && builder.Job != nil {
 		b.Job = Sanitize(builder.Job.Name, maxName)

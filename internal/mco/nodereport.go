@@ -13,7 +13,7 @@ import (
 // ReadNodeReport projects a MachineConfigNode. It returns nil for one that tells of no failure, as nearly all do.
 func ReadNodeReport(node *mcfgv1.MachineConfigNode) *cluster.NodeReport {
 	conditions := node.Status.Conditions
-	r := &cluster.NodeReport{Node: node.Name, PinnedImages: conditionIfTrue(conditions, string(mcfgv1.MachineConfigNodePinnedImageSetsDegraded))}
+	r := &cluster.NodeReport{Node: node.Name, Pool: shared(Sanitize(node.Spec.Pool.Name, maxName)), PinnedImages: conditionIfTrue(conditions, string(mcfgv1.MachineConfigNodePinnedImageSetsDegraded))}
 	if c := meta.FindStatusCondition(conditions, string(mcfgv1.MachineConfigNodeUpdateDrained)); c != nil &&
 		c.Status == metav1.ConditionUnknown && strings.Contains(strings.ToLower(c.Message), "error") {
 		r.DrainError = readMessage(c.Message)

@@ -3,6 +3,7 @@ package mco
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -49,7 +50,7 @@ func ReadOperator(operator *configv1.ClusterOperator) *cluster.Operator {
 
 // ReadUnwellPod projects one of the MCO's own pods. It returns nil for any other pod, and for one that is Ready or has finished.
 func ReadUnwellPod(pod *corev1.Pod) *cluster.UnwellPod {
-	component := pod.Labels[ComponentLabel]
+	component := cmp.Or(pod.Labels[ComponentLabel], componentIn(pod.Name))
 	if pod.Namespace != Namespace || !slices.Contains(Components(), component) || pod.Status.Phase == corev1.PodSucceeded {
 		return nil
 	}
@@ -68,6 +69,16 @@ func ReadUnwellPod(pod *corev1.Pod) *cluster.UnwellPod {
 	state, message := podTrouble(pod)
 	p.State, p.Message = Sanitize(state, maxName), Excerpt(message)
 	return p
+}
+
+// componentIn goes by a pod's name, for an excerpt that has left out its labels.
+func componentIn(name string) string {
+	for _, component := range Components() {
+		if strings.HasPrefix(name, component+"-") {
+			return component
+		}
+	}
+	return ""
 }
 
 // podTrouble gives the word that oc get pods would, and its explanation.

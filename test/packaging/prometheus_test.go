@@ -13,8 +13,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
+	configv1 "github.com/openshift/api/config/v1"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
 
@@ -193,7 +198,7 @@ func TestPrometheusScrapesAndAlerts(t *testing.T) {
 	p.awaitFiring()
 
 	breakInEveryWay(r)
-	p.awaitFiring("NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict")
+	p.awaitFiring("NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict", "ImagesFailed", "MCODegraded")
 	for _, expr := range append(queriesIn(r, "dashboards/mcremediation.json"), queriesIn(r, "provisioning/alerting/mcremediation.yaml")...) {
 		if !strings.HasPrefix(expr, "absent(") {
 			r.Eventually(p.query).WithArguments(expr).ShouldNot(BeEmpty(), expr)
@@ -224,5 +229,21 @@ func breakInEveryWay(r *rig.Rig) {
 		r.Create(policy)
 	}
 	r.Create(sim.Directory("50-worker-dir", "worker"))
+	breakTheMCO(r)
 	r.Must(r.Sim.InstallControlPlane(r.T.Context(), machines.AWSSet(), machines.AWSMasters(machines.Resize), machines.Larger))
+}
+
+// breakTheMCO has its operator and an image build fail an hour ago.
+func breakTheMCO(r *rig.Rig) {
+	since := metav1.NewTime(time.Now().Add(-time.Hour))
+	operator := &configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: "machine-config"}}
+	r.Create(operator)
+	operator.Status.Conditions = []configv1.ClusterOperatorStatusCondition{{Type: configv1.OperatorDegraded, Status: configv1.ConditionTrue, LastTransitionTime: since}}
+	r.Must(r.Client.Status().Update(r.T.Context(), operator))
+	r.Eventually(func() error {
+		pool := r.Pool("master")
+		pool.Status.Conditions = append(pool.Status.Conditions,
+			mcfgv1.MachineConfigPoolCondition{Type: mcfgv1.MachineConfigPoolImageBuildDegraded, Status: corev1.ConditionTrue, LastTransitionTime: since})
+		return r.Client.Status().Update(r.T.Context(), pool)
+	}).Should(Succeed())
 }

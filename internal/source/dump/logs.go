@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
@@ -83,12 +85,16 @@ var errUnknownNode = errors.New("nothing shows which node's daemon wrote this lo
 
 // placeLogs keeps only what a directory would have had opened, so that an archive gives the same snapshot.
 func (a *assembly) placeLogs(logs []*scannedLog) {
+	daemons := sets.New[string]()
+	for _, log := range pick.Where(logs, func(log *scannedLog) bool { return !log.ofController() }) {
+		daemons.Insert(log.pod)
+	}
 	for _, log := range slices.SortedFunc(slices.Values(logs), compareLogs) {
 		if log.ofController() {
 			if a.needs.controllerLog {
 				a.Logs.Controller = a.continued(a.Logs.Controller, log, "")
 			}
-		} else if node := a.nodeOf(log); a.needs.daemonLogs.Has(node) {
+		} else if node := a.nodeOf(log, len(daemons) == 1 && len(a.needs.nodeOfPod) == 0); a.needs.daemonLogs.Has(node) {
 			put(&a.Logs.Daemon, node, a.continued(a.Logs.Daemon[node], log, node))
 		} else if node == "" && log.loose && len(a.needs.daemonLogs) > 0 {
 			a.warnings = append(a.warnings, describe(log.file, errUnknownNode))
@@ -119,8 +125,9 @@ func (a *assembly) continued(earlier []cluster.LogLine, log *scannedLog, node st
 }
 
 // nodeOf is empty if nothing tells. Whoever saves a daemon's log beside a dump with one node in trouble means that node.
-func (a *assembly) nodeOf(log *scannedLog) string {
-	if node := cmp.Or(a.needs.nodeOfPod[log.pod], log.node); node != "" || !log.loose {
+// In a must-gather's tree that holds only for a log that is the only one.
+func (a *assembly) nodeOf(log *scannedLog, onlyDaemon bool) string {
+	if node := cmp.Or(a.needs.nodeOfPod[log.pod], log.node); node != "" || !log.loose && !onlyDaemon {
 		return node
 	}
 	named := ""

@@ -50,12 +50,23 @@ func (o *origin) assemble() *assembly {
 			a.Nodes[n.Name] = n
 		}
 	}
+	a.Undated = !o.dated(a.Nodes)
 	a.needs = needsOf(a.Snapshot, a.pods)
 	a.placeLogs(o.logs)
 	a.placePods()
 	a.placeMachines()
 	a.noteGaps(o)
 	return a
+}
+
+// dated reports whether anything kept time until the dump was taken: a must-gather itself, or a kubelet that was alive.
+func (o *origin) dated(nodes map[string]*cluster.Node) bool {
+	for k, r := range o.records {
+		if n := nodes[k.name]; !r.heartbeat.IsZero() && n != nil && !n.Unreachable {
+			return true
+		}
+	}
+	return !o.ran.IsZero()
 }
 
 func (a *assembly) placePods() {
