@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"mcremediation.io/operator/test/sim"
 )
@@ -35,18 +36,21 @@ func TestOneHostsObstacleBlamesNoConfig(t *testing.T) {
 		expect("worker ApplyFailed [50-root] [QuarantineConfig]")
 }
 
-func TestConfigThatAnotherNodeHasAppliedIsSound(t *testing.T) {
-	for config, reason := range map[string]string{"99-autofs": missingUnit, "50-half": drifted} {
-		w := newWorld(t, v420).apply(autofs())
-		if config == "50-half" {
-			w.remove("99-autofs").apply(sim.HalfWritten(config, worker))
-		}
-		other := w.drain().fail(reason).Nodes["worker-1"]
-		other.CurrentConfig, other.DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
-		w.expect("worker-0 ApplyFailed [] []")
-		other.Created = w.Now.Add(time.Minute) // it was installed with the config
-		w.expect("worker ApplyFailed [" + config + "] [QuarantineConfig]")
+func TestConfigThatAnotherNodeHasApplied(t *testing.T) {
+	applied := func(config *mcfgv1.MachineConfig, reason string) *world {
+		w := newWorld(t, v420).apply(config).drain().fail(reason)
+		w.Nodes["worker-1"].CurrentConfig, w.Nodes["worker-1"].DesiredConfig = w.pool.Target.Name, w.pool.Target.Name
+		return w
 	}
+	for config, reason := range map[*mcfgv1.MachineConfig]string{
+		motd(): "rename /etc/.motd123 /etc/motd: is a directory", sim.HalfWritten("50-half", worker): drifted,
+	} {
+		w := applied(config, reason)
+		w.expect("worker-0 ApplyFailed [] []")
+		w.Nodes["worker-1"].Created = w.Now.Add(time.Minute) // it was installed with the config
+		w.expect("worker ApplyFailed [" + config.Name + "] [QuarantineConfig]")
+	}
+	applied(autofs(), missingUnit).expect("worker ApplyFailed [99-autofs] [QuarantineConfig]")
 }
 
 func TestWrongDisruptionPolicyBlamesNoConfig(t *testing.T) {

@@ -36,7 +36,8 @@ func hostIsAtFault(p *pool, n *cluster.Node, r mco.Reason) bool {
 	case mco.ReasonApply:
 		r.Path = p.fileBehind(n, r.Path)
 		refused := mco.HostRefused(n.Reason, r.Path) && !p.targetDrops(n, r.Path)
-		return p.Target.Name != "" && p.targetWouldFailToApply(n, r) && !mco.PolicyIsWrong(n.Reason) && (refused || targetIsProven(p))
+		onlyHere := targetIsProven(p) && !mco.NeedsWhatHostLacks(n.Reason) && !mco.PolicyIsWrong(n.Reason)
+		return p.Target.Name != "" && p.targetWouldFailToApply(n, r) && (refused || onlyHere)
 	case mco.ReasonFileMismatch:
 		return p.stoppedInTarget(n, r) && p.updateBegun(n) && targetIsProven(p)
 	default:

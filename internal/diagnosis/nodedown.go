@@ -41,6 +41,7 @@ func notReadyForWhoKnowsHowLong(in input) *Finding {
 	p, n := in.pool, in.node
 	switch saysSo := n.Unreachable || n.ReadyMessage != "" || !n.ReadySince.IsZero(); {
 	case n.Ready || !saysSo || n.Cordoned && !updating(n):
+	case n.ReadySince.IsZero() && updating(n): // its update is dated by other means
 	case n.ReadySince.IsZero():
 		p.cannotJudge("How long %s has been NotReady: its condition has no time.", n.Name)
 	default:

@@ -84,7 +84,7 @@ func complaintMayPass(v *view) bool {
 // gettingOn reports whether a node of the pool is updating, or the last one has only just finished.
 func gettingOn(p *pool) bool {
 	return p.within(p.Conditions[mco.ConditionUpdated].Since, reportLimit) || slices.ContainsFunc(p.Members, func(n *cluster.Node) bool {
-		return updating(n) || p.within(latest(n.Reported, n.ReadySince), reportLimit)
+		return !n.Failed() && (updating(n) || p.within(latest(n.Reported, n.ReadySince), reportLimit))
 	})
 }
 

@@ -7,6 +7,8 @@ var (
 	// writable matches where a host takes files. Its root directory is immutable, so that any host refuses a new directory there.
 	writable = regexp.MustCompile(`^/(etc|var|home|root|opt|srv|mnt|usr/local)/`)
 
+	lacksUnitOrUser = anyOf(`unit (file )?\S+ does not exist`, `failed to retrieve (file ownership|userid|groupid)`)
+
 	serviceAction = regexp.MustCompile(`could not apply update: (?:restarting|reloading) (\S+)`)
 	noSuchAction  = anyOf(`unit \S+ (not found|not loaded|is masked)`, `job type \S+ is not applicable`, `is not active, cannot reload`, `invalid unit name`,
 		`may be requested by dependency only`, `missing the instance name`)
@@ -16,6 +18,10 @@ var (
 func HostRefused(reason, path string) bool {
 	return writable.MatchString(path) && hostObstacle.MatchString(reason)
 }
+
+// NeedsWhatHostLacks reports whether an error is about a unit or user that the config counts on, and does not bring.
+// That is the config's fault even where some hosts happen to have it, since a new machine would not.
+func NeedsWhatHostLacks(reason string) bool { return lacksUnitOrUser.MatchString(reason) }
 
 // PolicyIsWrong reports whether an error is from an action of a NodeDisruptionPolicy that systemd cannot even begin.
 // A service that begins and then fails may well be failing on the new config, and the MCO itself only ever names CRI-O.
