@@ -14,7 +14,11 @@ import (
 )
 
 // Command is one line for a shell.
-type Command struct{ Run, Remark string }
+type Command struct {
+	Run, Remark string
+	// Independent is true of a line that does no harm after a failure, and before which a person may run commands of their own.
+	Independent bool
+}
 
 func (c Command) String() string {
 	if c.Remark == "" {
@@ -23,8 +27,8 @@ func (c Command) String() string {
 	return c.Run + "  # " + c.Remark
 }
 
-// Commands returns the shell commands that carry out the steps. People paste them all at once, so those after a step that
-// guards the rest go on that step's last line.
+// Commands returns the shell commands that carry out the steps. People paste them all at once, so each line tests how the one
+// before it ended. Those after a step that guards the rest go on that step's last line, where they cannot be run alone either.
 func Commands(s *cluster.Snapshot, steps []v1alpha1.Step) []string {
 	var commands []Command
 	guarded := false
@@ -32,6 +36,9 @@ func Commands(s *cluster.Snapshot, steps []v1alpha1.Step) []string {
 		definition := Of(step.Action)
 		for _, command := range definition.ByHand(s, step) {
 			if !guarded {
+				if len(commands) > 0 && !command.Independent {
+					command.Run = "test $? = 0 && " + command.Run
+				}
 				commands = append(commands, command)
 				continue
 			}
@@ -57,6 +64,10 @@ func onHost(step v1alpha1.Step, program string, outsideText ...string) string {
 	return command
 }
 
+// ifSucceeded shows what a program on a host prints, and fails unless that has the line with which the program ends if all went well.
+// Many versions of oc debug exit with 0 whatever the program did.
+const ifSucceeded = ` | (r=1; while IFS= read -r l || [ "$l" ]; do printf '%s\n' "$l"; case $l in Succeeded.*) r=0 ;; esac; done; exit $r)`
+
 // getAnnotations prints some of the node's annotations, with colons between them.
 func getAnnotations(step v1alpha1.Step, keys ...string) string {
 	fields := pick.Names(keys, func(key string) string { return "{.metadata.annotations." + strings.ReplaceAll(key, ".", `\.`) + "}" })
@@ -67,9 +78,10 @@ func getAnnotations(step v1alpha1.Step, keys ...string) string {
 // A node that is Done has read its desiredConfig too.
 func awaitReports(step v1alpha1.Step) Command {
 	note := text.ShellQuote(mco.WithNote("", cluster.NoteAsked))
-	add := fmt.Sprintf(`r=$(%s); [ -z "$r" ] || oc annotate --overwrite %s %s="$r"%s`, getAnnotations(step, mco.ReasonAnnotation), nodeArgument(step), mco.ReasonAnnotation, note)
+	add := fmt.Sprintf(`r=$(%s) || exit; [ -z "$r" ] || oc annotate --overwrite %s %s="$r"%s || exit`,
+		getAnnotations(step, mco.ReasonAnnotation), nodeArgument(step), mco.ReasonAnnotation, note)
 	wiped := fmt.Sprintf(`r=$(%s) && case $r in Done:*) ;; *%s) false ;; esac`, getAnnotations(step, mco.StateAnnotation, mco.ReasonAnnotation), note)
-	return Command{Run: "for i in 1 2; do " + add + "; until " + wiped + "; do sleep 5; done; done", Remark: "until the daemon has read its desiredConfig"}
+	return Command{Run: "(for i in 1 2; do " + add + "; until " + wiped + "; do sleep 5; done; done)", Remark: "until the daemon has read its desiredConfig"}
 }
 
 func onMachineSet(verb string) string {

@@ -85,7 +85,7 @@ func TestDriftIsRestoredByHand(t *testing.T) {
 	} {
 		h.Expect(h.at(path)).To(Equal(want), path)
 	}
-	backup := output[strings.LastIndex(output, " ")+1 : len(output)-1]
+	backup := strings.TrimSuffix(output[strings.LastIndex(output, " ")+1:], "\nSucceeded.\n")
 	h.Expect(h.at(backup + "/etc/plain")).To(Equal(plainMode + "edited"))
 	h.Expect(os.Stat(h.path(backup))).To(HaveField("Mode()", os.ModeDir|0o700))
 	h.Expect(filepath.Glob(h.path(backup+"/*"))).To(HaveLen(1), "no decoded file is left")
@@ -150,6 +150,7 @@ func TestStoppedUpdateIsUndoneByHand(t *testing.T) {
 func TestANodeMovesOnOnlyAfterItsRestore(t *testing.T) {
 	for onDisk, movesOn := range map[string]bool{"rendered-worker-other": false, bad: true} {
 		h := newHost(t, files(file("/etc/a", "good")))
+		h.addConfig(bad, files())
 		h.write(mco.CurrentConfigFile, h.addConfig(onDisk, files(file("/etc/a", "other"))), 0o644)
 		output, err := h.paste(park, undo, moveOn)
 		h.Expect(output).To(ContainSubstring(onDisk))
@@ -177,7 +178,8 @@ func TestRenderedConfigIsRecreatedByHand(t *testing.T) {
 		HaveField("Annotations", Equal(map[string]string{v1alpha1.CreatedForPoolAnnotation: "worker"}))))
 	h.Expect(mco.ReadConfig(&created).Entries).To(Equal(h.Configs[good].Entries))
 
-	h.Expect(h.mustPaste(v1alpha1.Step{Action: v1alpha1.ActionRestoreRenderedConfig, Node: "n", Config: bad})).To(ContainSubstring("the disk has " + good))
+	_, err := h.paste(v1alpha1.Step{Action: v1alpha1.ActionRestoreRenderedConfig, Node: "n", Config: bad})
+	h.Expect(err).To(HaveOccurred())
 	h.Expect(h.read("/../created")).To(BeEmpty())
 }
 
@@ -194,8 +196,8 @@ func TestNamesStayTextInEveryCommand(t *testing.T) {
 	for _, definition := range action.All() {
 		h := newHost(t, files())
 		step := v1alpha1.Step{Action: definition.Name, Node: name, Config: name, AbandonedConfig: name + "2", Labels: map[string]string{name: name}, Pools: []string{name}}
-		h.write("/../bin/oc", "#!/bin/sh\necho Done:reason\n", 0o700)
-		h.Nodes[name] = &cluster.Node{Name: name}
+		h.write("/../bin/oc", "#!/bin/sh\necho Done:reason; echo Succeeded.\n", 0o700)
+		h.Nodes[name] = &cluster.Node{Name: name, Abandoned: []string{name + "3"}}
 		h.Expect(h.mustPaste(step)).To(ContainSubstring("Done:reason"), definition.Name)
 		h.Expect(h.at("/../x")).To(Equal("absent"), definition.Name)
 	}

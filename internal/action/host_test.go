@@ -19,12 +19,14 @@ import (
 	"mcremediation.io/operator/internal/mco"
 )
 
-// standInOC runs what oc debug is given in the scratch root, after the kubelet's expansion. It records all else, and finds every node Done.
+// standInOC runs what oc debug is given in the scratch root, after the kubelet's expansion. Like many a real one, it then exits with 0
+// whatever happened. It records all else, finds every node Done, and fails if its arguments match the pattern in the file "refused".
 const standInOC = `#!/bin/bash
+if [[ -f $ROOT/../refused && $* == $(<"$ROOT/../refused") ]]; then echo refused >&2; exit 1; fi
 case $1 in
-debug) while [ "$1" != /host ]; do shift; done; shift; cd "$ROOT" && exec "${@//\$\$/\$}" ;;
+debug) while [ "$1" != /host ]; do shift; done; shift; cd "$ROOT" && "${@//\$\$/\$}" 2>&1; exit 0 ;;
 get) echo Done: ;;
-create) cat >"$ROOT/../created" ;;
+create) jq -e . >"$ROOT/../created" ;;
 *) echo "$*" >>"$ROOT/../oc.log" ;;
 esac
 `

@@ -11,6 +11,7 @@ import (
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -34,10 +35,19 @@ func restoreByHand(s *cluster.Snapshot, step v1alpha1.Step) []Command {
 	if node := s.Nodes[step.Node]; node == nil || !node.DoneOn(step.Config) {
 		commands = append(commands, awaitReports(step))
 	}
-	unmark := "oc annotate " + nodeArgument(step) + " " + v1alpha1.AbandonedConfigsAnnotation + "-"
-	return append(commands, Command{
-		Run:    runRestore(s, step) + " && " + unmark,
-		Remark: "undoes the stopped update: do not reboot the node before this has succeeded",
+	undo := Command{Run: runRestore(s, step), Remark: "undoes the stopped update: do not reboot the node before this has succeeded"}
+	if lacking := lackingConfigs(s, step); len(lacking) > 0 {
+		undo.Remark += "; without " + text.List(pick.Names(lacking, text.ShellQuote)) + " it cannot tell what the update added, so the node keeps its mark"
+	} else {
+		undo.Run += " && oc annotate " + nodeArgument(step) + " " + v1alpha1.AbandonedConfigsAnnotation + "-"
+	}
+	return append(commands, undo)
+}
+
+// lackingConfigs names the configs that a clean-up has to compare, and that the snapshot does not have. A forced update has no config of its own.
+func lackingConfigs(s *cluster.Snapshot, step v1alpha1.Step) []string {
+	return pick.Where(append([]string{step.Config}, abandonedConfigs(s, step)...), func(name string) bool {
+		return !mco.IsForcedName(name) && s.LastKnown(name) == nil
 	})
 }
 
@@ -64,7 +74,7 @@ func runRestore(s *cluster.Snapshot, step v1alpha1.Step) string {
 	}
 	filter := strings.Replace(restoreFilter, "- LEFT_ALONE", "- "+asJSON(leftAlone), 1)
 	program := "bash -ec " + text.ShellQuote(oneLine(script)) + " restore " + text.ShellQuote(oneLine(filter))
-	return onHost(step, program, append([]string{step.Config, onlyAbandoned}, undoing(abandoned, s.Configs[step.Config])...)...)
+	return onHost(step, program, append([]string{step.Config, onlyAbandoned}, undoing(abandoned, s.Configs[step.Config])...)...) + ifSucceeded
 }
 
 // oneLine drops a program's comments and line breaks.

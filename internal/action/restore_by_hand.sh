@@ -1,11 +1,12 @@
 # Restores a host from the daemon's copy of its config, with what every RHCOS has. It runs in the host's root.
 # Arguments: the program restore_by_hand.jq, the config's name, the name of the only abandoned config or nothing,
 # and then any number of pairs of a function below and its argument. What is between two rules is printed only for a stopped update.
+# It prints the line "Succeeded." last if all went well, and later commands wait for that.
 # It is printed as one line in single quotes, so each statement ends in a semicolon, and there is no single quote and no double dollar.
 d=etc/machine-config-daemon;
 c=$(jq -r .metadata.name $d/currentconfig);
 # ---
-[ "$c" != "$3" ] || { echo "The update to $c was written whole, so the daemon undoes it by itself."; exit; };
+[ "$c" != "$3" ] || { echo "The update to $c was written whole, so the daemon undoes it by itself."; echo Succeeded.; exit; };
 # ---
 [ "$c" = "$2" ] || { echo "Nothing was changed: the disk has $c."; exit 1; };
 work=$(jq -r "$1" $d/currentconfig);
@@ -60,4 +61,5 @@ preset() {
 
 eval "$work";
 while [ $# -gt 0 ]; do "$1" "$2"; shift 2; done;
-echo "Done. Copies of what was changed are in /$b"
+echo "Copies of what was changed are in /$b";
+echo Succeeded.

@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
@@ -44,10 +45,14 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 }
 
 // retargetByHand adds to the node's mark, so that the next diagnosis knows what to undo.
-func retargetByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
+func retargetByHand(s *cluster.Snapshot, step v1alpha1.Step) []Command {
 	command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
 	if mark := v1alpha1.AbandonedConfigsAnnotation; step.AbandonedConfig != "" {
-		command += fmt.Sprintf(` %s="$(%s)",%s`, mark, getAnnotations(step, mark), text.ShellQuote(step.AbandonedConfig))
+		earlier := getAnnotations(step, mark)
+		if node := s.Nodes[step.Node]; node != nil && len(node.Abandoned) > 0 {
+			earlier += " || printf %s " + text.ShellQuote(strings.Join(node.Abandoned, ",")) // a failed read must not erase them
+		}
+		command += fmt.Sprintf(` %s="$(%s)",%s`, mark, earlier, text.ShellQuote(step.AbandonedConfig))
 	}
 	return []Command{{Run: command}}
 }

@@ -45,7 +45,7 @@ func syncByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
 	}
 	read := func(fields string) string { return `"$(` + onMachineSet("get") + ` -o jsonpath='` + fields + `')"` }
 	return append(commands,
-		Command{Run: "oc -n " + controlplane.Namespace + " get machines.machine.openshift.io", Remark: "delete any replacement of a master, and wait until it has gone"},
+		Command{Run: "oc -n " + controlplane.Namespace + " get machines.machine.openshift.io", Remark: "delete any replacement of a master, and wait until it has gone", Independent: true},
 		Command{Run: "test " + read("{.status.observedGeneration} {.status.replicas} {.status.updatedReplicas}") + " = " +
-			read("{.metadata.generation} {.spec.replicas} {.spec.replicas}") + " && " + switchStrategy(machinev1.RollingUpdate)})
+			read("{.metadata.generation} {.spec.replicas} {.spec.replicas}") + " && " + switchStrategy(machinev1.RollingUpdate), Independent: true})
 }

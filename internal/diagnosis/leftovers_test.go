@@ -54,7 +54,7 @@ func TestAParkedNodeMovesOnOnlyOnceItIsClean(t *testing.T) {
 	w := newWorld(t, v420).apply(masked()).drain().fail(maskedUnit).remove("99-bad").apply(motd())
 	planned := w.expect("worker-0 StaleTarget [] " + parkFirst)
 	w.Expect(action.Commands(w.Snapshot, planned.Steps)).To(HaveExactElements(
-		ContainSubstring(".parked-by-"), ContainSubstring("until"), MatchRegexp(`^oc debug .* && \{ oc annotate .*desiredConfig=.*do not reboot`)),
+		ContainSubstring(".parked-by-"), ContainSubstring("until"), MatchRegexp(`^test \$\? = 0 && oc debug .* && \{ oc annotate .*desiredConfig=.*do not reboot`)),
 		"a pasted retarget would run even after a restore that failed")
 
 	w.node.Parked, w.node.Abandoned = true, []string{w.node.DesiredConfig}

@@ -61,6 +61,7 @@ func awaitsRender(s *cluster.Snapshot, pool *cluster.Pool) bool {
 
 func (w *needs) addNode(n *cluster.Node, pool *cluster.Pool) {
 	w.renders.Insert(n.CurrentConfig, n.DesiredConfig, mco.DrainedFor(n))
+	w.renders.Insert(n.Abandoned...)
 	w.draining = w.draining || mco.Draining(n)
 	w.trouble = w.trouble || n.Failed() || !n.Serving() || pool != nil && !n.DoneOn(pool.Target.Name)
 	if mco.NeedsLogs(n) {
