@@ -74,15 +74,26 @@ func takeOverAdvice(s, known *cluster.Snapshot) {
 	s.UnwellPods, s.NodeReports, s.ImageConfigs, s.ImageBuilds = known.UnwellPods, known.NodeReports, known.ImageConfigs, known.ImageBuilds
 	s.CertificateRequests, s.DeletedMachines, s.Peers, s.Evictions = known.CertificateRequests, known.DeletedMachines, known.Peers, known.Evictions
 	s.Logs = cluster.Logs{Controller: known.Logs.Controller, Daemon: maps.Clone(known.Logs.Daemon)}
-	// The lines about one error must not explain the next.
-	maps.DeleteFunc(s.Logs.Daemon, func(name string, _ []cluster.LogLine) bool {
-		return s.Nodes[name] == nil || known.Nodes[name] == nil || s.Nodes[name].Reason != known.Nodes[name].Reason
-	})
 	for _, part := range []cluster.Part{
 		cluster.PartOperatorPods, cluster.PartNodeReports, cluster.PartImageBuilds,
 		cluster.PartCertificateRequests, cluster.PartDeletedMachines, cluster.PartPeers, cluster.PartLogs,
 	} {
 		s.NoteGap(part, known.Unread[part])
+	}
+	dropOutdatedLogs(s, known)
+}
+
+// dropOutdatedLogs keeps the lines about one error from explaining the next, whose own lines have yet to be read.
+func dropOutdatedLogs(s, known *cluster.Snapshot) {
+	for name := range s.Logs.Daemon {
+		now, before := s.Nodes[name], known.Nodes[name]
+		if now != nil && before != nil && now.Reason == before.Reason {
+			continue
+		}
+		delete(s.Logs.Daemon, name)
+		if now != nil && mco.NeedsLogs(now) {
+			noteGravest(s, cluster.PartLogs, cluster.GapPending)
+		}
 	}
 }
 

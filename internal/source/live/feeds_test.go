@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	configv1 "github.com/openshift/api/config/v1"
@@ -83,7 +84,9 @@ func (f *fixture) addNodeTrouble() {
 	}
 	f.create(machine)
 	f.must(f.Client.Delete(f.t.Context(), machine))
-	f.editNode(4, func(n *corev1.Node) { n.Status.Conditions[3].Status = corev1.ConditionUnknown })
+	f.editNode(4, func(n *corev1.Node) {
+		n.Status.Conditions[3].Status, n.Status.Conditions[3].LastTransitionTime = corev1.ConditionUnknown, metav1.NewTime(f.clock.Now().Add(-11*time.Minute))
+	})
 	f.editNode(5, func(n *corev1.Node) { n.Spec.Unschedulable = true })
 	f.editNode(3, func(n *corev1.Node) {
 		n.Spec.Unschedulable, n.Annotations["machine.openshift.io/machine"] = true, "../%/not-a-machine"
@@ -96,7 +99,11 @@ func TestWhatTheMCOReportsIsRead(t *testing.T) {
 	reader := f.reader(f.operatorConfig())
 	f.Eventually(reader.Snapshot).WithArguments(t.Context()).Should(HaveField("Unread", BeEmpty()))
 	w := f.watch(reader)
-	f.Expect(f.requests.with("certificatesigningrequests")).To(BeEmpty(), "no node is down")
+	f.editNode(4, func(n *corev1.Node) {
+		n.Status.Conditions[3].Status, n.Status.Conditions[3].LastTransitionTime = corev1.ConditionUnknown, metav1.NewTime(f.clock.Now().Add(-9*time.Minute))
+	})
+	f.Expect(f.snapshot(reader).Nodes[load.NodeName(4)].Ready).To(BeFalse())
+	f.Expect(f.requests.with("certificatesigningrequests")).To(BeEmpty(), "the node may only be rebooting")
 	f.Expect(f.requests.with("/machines?")).To(HaveEach(ContainSubstring("master")), "no node is cordoned")
 
 	f.addNodeTrouble()

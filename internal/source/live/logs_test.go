@@ -93,7 +93,8 @@ func TestReaderReadsOnlyTheLogsOfWhatIsInTrouble(t *testing.T) {
 	f.Expect(asked.with("daemon-00003")).To(HaveLen(1), "its present log is enough")
 
 	f.editNode(3, func(n *corev1.Node) { n.Annotations[mco.ReasonAnnotation] = "another error" })
-	f.Expect(reader.Refresh(t.Context(), s)).To(HaveField("Logs.Daemon", And(HaveLen(1), HaveKey(load.NodeName(4)))))
+	f.Expect(reader.Refresh(t.Context(), s)).To(And(HaveField("Logs.Daemon", And(HaveLen(1), HaveKey(load.NodeName(4)))),
+		HaveField("Unread", Equal(map[cluster.Part]cluster.Gap{cluster.PartLogs: cluster.GapPending}))))
 	f.Expect(s.Logs.Daemon).To(HaveLen(2))
 
 	f.editNode(1, failed)

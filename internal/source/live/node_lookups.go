@@ -20,9 +20,11 @@ const (
 	// maxCertificateRequests is where a list stops. A kubelet that is not approved asks again and again.
 	maxCertificateRequests = 10_000
 	certificatePageSize    = 500
+	// slowReboot is longer than most nodes are NotReady in an update, and shorter than a diagnosis waits before it calls one down.
+	slowReboot = 10 * time.Minute
 )
 
-// certificateRequests lists the pending requests while some node is not Ready. There is only the one question.
+// certificateRequests lists the pending requests while some node stays NotReady. There is only the one question.
 func (r *Reader) certificateRequests() inquiry {
 	requests := newSource("certificatesigningrequests", r.clients.certificates.CertificateSigningRequests(),
 		metav1.ListOptions{Limit: certificatePageSize}, afresh(mco.ReadCertificateRequest)).upTo(maxCertificateRequests)
@@ -30,7 +32,7 @@ func (r *Reader) certificateRequests() inquiry {
 		part: cluster.PartCertificateRequests, limit: 1, maxAge: time.Minute,
 		questions: func(s *cluster.Snapshot) []struct{} {
 			for _, n := range s.Nodes {
-				if !n.Ready {
+				if !n.Ready && s.Now.Sub(n.ReadySince) > slowReboot {
 					return []struct{}{{}}
 				}
 			}
