@@ -14,6 +14,8 @@ import (
 	"mcremediation.io/operator/internal/report"
 )
 
+var errIncomplete = errors.New("what could not be read or judged may hide a fault")
+
 type diagnoseCommand struct {
 	*app
 	from   source
@@ -42,7 +44,7 @@ It exits with 1 if there are findings, and with 2 if there are none but somethin
 			}
 			err = a.print(c.output, result)
 			if err == nil && len(result.Findings) == 0 && result.Incomplete() {
-				return errors.New("what could not be read or judged may hide a fault")
+				return errIncomplete
 			}
 			return exitFor(len(result.Findings), err)
 		},

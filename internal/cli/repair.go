@@ -36,7 +36,7 @@ func newRepairCommand(a *app) *cobra.Command {
 		Long: `Repair from this machine, with your credentials, where the operator is not installed or cannot run.
 
 It shows each plan and asks first. It keeps the operator's safety rules, but reads no MCRemediation.
-It exits with 1 while anything is still stuck.`,
+It exits with 1 while anything is still stuck, and with 2 if it finds nothing but something could not be read or judged.`,
 		Example:           "  oc mcr repair --dry-run\n  oc mcr repair node/worker-1 --agent-image registry.example/mcremediation:v0.1.0",
 		Args:              subjectArguments,
 		ValidArgsFunction: a.completeSubjects,
@@ -125,11 +125,7 @@ func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, fir
 	planned := slices.DeleteFunc(slices.Clone(proposals), func(p local.Proposal) bool { return p.Plan == nil })
 	switch {
 	case !slices.ContainsFunc(proposals, func(p local.Proposal) bool { return p.Finding.Cause != v1alpha1.CauseRecovering }):
-		for _, line := range report.Abridged(repairer.Unjudged()) {
-			c.warn("could not be judged: " + line)
-		}
-		fmt.Fprintln(c.Out, c.style.Good("Nothing is left to repair."))
-		return false, nil
+		return false, c.conclude(unreadParts(repairer.Snapshot()), repairer.Unjudged(), first && len(proposals) == 0)
 	case c.dryRun, !slices.ContainsFunc(planned, func(p local.Proposal) bool { return p.Obstacle.Go() }):
 		return false, errFindings
 	case !first && c.confirm.yes:
@@ -141,6 +137,26 @@ func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, fir
 	}
 	err = repairer.Run(ctx, planned)
 	return err == nil, err
+}
+
+// conclude is for when nothing needs a repair. A run that never had a finding ends as diagnose would.
+func (c *repairCommand) conclude(unread, unjudged []string, foundNothing bool) error {
+	for _, line := range unread {
+		c.warn(line)
+	}
+	for _, line := range report.Abridged(unjudged) {
+		c.warn("could not be judged: " + line)
+	}
+	switch {
+	case len(unread)+len(unjudged) == 0:
+		fmt.Fprintln(c.Out, c.style.Good("Nothing is left to repair."))
+	case foundNothing:
+		fmt.Fprintln(c.Out, report.NothingFound)
+		return errIncomplete
+	default:
+		fmt.Fprintln(c.Out, "Nothing is left to repair in what could be read and judged.")
+	}
+	return nil
 }
 
 func (c *repairCommand) showProgress(before, after *v1alpha1.MCRepair) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -81,16 +79,13 @@ func (s *source) liveSnapshot(ctx context.Context, a *app) (*cluster.Snapshot, e
 	return snapshot, err
 }
 
-// unreadParts passes over the logs, which only add evidence to a fault that the objects show.
+// unreadParts warns of the parts that decide which rules apply, and so can hide a finding unnoticed.
+// Any other part only adds to a finding, or else the diagnosis itself says what it could not judge without it.
 func unreadParts(s *cluster.Snapshot) []string {
 	var warnings []string
-	for _, part := range slices.Sorted(maps.Keys(s.Unread)) {
-		switch gap := s.Unread[part]; {
-		case part == cluster.PartLogs:
-		case gap == cluster.GapForbidden:
+	for _, part := range []cluster.Part{cluster.PartVersion, cluster.PartTopology} {
+		if s.Unread[part] == cluster.GapForbidden {
 			warnings = append(warnings, fmt.Sprintf("you may not read the %s, so the answer may be incomplete", part))
-		case gap == cluster.GapFailed:
-			warnings = append(warnings, fmt.Sprintf("reading the %s failed, so the answer may be incomplete", part))
 		}
 	}
 	return warnings

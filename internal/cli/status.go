@@ -34,6 +34,12 @@ type statusOutput struct {
 type unattended struct {
 	v1alpha1.Finding `json:",inline"`
 	WhyNoRepair      string `json:"whyNoRepair"`
+	quiet            bool
+}
+
+// needsAttention passes over the findings that hold up no update.
+func (s *statusOutput) needsAttention() bool {
+	return slices.ContainsFunc(s.Repairs, isOpen) || slices.ContainsFunc(s.Findings, func(f unattended) bool { return !f.quiet })
 }
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -44,7 +50,7 @@ func newStatusCommand(a *app) *cobra.Command {
 		Long: `Show whether an operator is running, the policies, the repairs, the findings that have no repair,
 and what has been left on the cluster, even after an uninstall.
 
-It exits with 1 while a repair is open, or something is stuck that has none.`,
+It exits with 1 while a repair is open, or something is stuck that has none. A finding that holds up no update does not count.`,
 		Args:              subjectArguments,
 		ValidArgsFunction: a.completeSubjects,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -52,7 +58,7 @@ It exits with 1 while a repair is open, or something is stuck that has none.`,
 			if err == nil {
 				err = output.print(a.Out, status, func() string { return a.describeStatus(status) })
 			}
-			if err == nil && (slices.ContainsFunc(status.Repairs, isOpen) || len(status.Findings) > 0) {
+			if err == nil && status.needsAttention() {
 				return errFindings
 			}
 			return err
@@ -123,7 +129,7 @@ func (s *statusOutput) addUnattended(snapshot *cluster.Snapshot, found diagnosis
 		f := &found.Findings[i]
 		// An open repair follows its subject's cause only while an operator runs.
 		if cause, has := open[f.Subject]; f.Cause != v1alpha1.CauseRecovering && (!has || cause != f.Cause && s.Operator.stopped()) {
-			s.Findings = append(s.Findings, unattended{Finding: f.Finding, WhyNoRepair: s.whyNoRepair(f, coverage)})
+			s.Findings = append(s.Findings, unattended{Finding: f.Finding, WhyNoRepair: s.whyNoRepair(f, coverage), quiet: f.Quiet})
 		}
 	}
 }

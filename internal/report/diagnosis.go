@@ -12,6 +12,9 @@ import (
 	"mcremediation.io/operator/internal/text/terminal"
 )
 
+// NothingFound is the verdict if there is no finding, but something that was not read or judged may hide one.
+const NothingFound = "Nothing was found in what could be read and judged."
+
 // Diagnosis is the answer of diagnose.
 type Diagnosis struct {
 	Cluster Cluster `json:"cluster,omitzero"`
@@ -80,7 +83,7 @@ func (d Diagnosis) Text(style terminal.Style) string {
 	switch {
 	case len(d.Findings) > 0:
 	case d.Incomplete():
-		entries = append(entries, "Nothing was found in what could be read and judged.\n")
+		entries = append(entries, NothingFound+"\n")
 	case len(d.Elsewhere) > 0:
 		entries = append(entries, terminal.Printable(strings.Join(d.sound, "\n"))+"\n")
 	default:

@@ -101,3 +101,14 @@ func TestWrapKeepsCommandsWhole(t *testing.T) {
 	g.Expect(report.Wrap("Run `a b: C d` or `e f`, not `g h", 3)).To(Equal([]string{"Run", "`a b: C d`", "or", "`e f`,", "not", "`g", "h"}))
 	g.Expect(report.Wrap("one two three", 7)).To(Equal([]string{"one two", "three"}))
 }
+
+func TestTheOperatorsFindingBearsOnItsNodesAndEveryPool(t *testing.T) {
+	finding := &v1alpha1.Finding{Subject: v1alpha1.Subject{Kind: v1alpha1.SubjectClusterOperator, Name: "machine-config"}, Nodes: []string{"worker-1"}}
+	for subject, shown := range map[v1alpha1.Subject]bool{
+		{Kind: v1alpha1.SubjectNode, Name: "worker-1"}: true,
+		{Kind: v1alpha1.SubjectNode, Name: "worker-2"}: false,
+		{Kind: v1alpha1.SubjectPool, Name: "infra"}:    true,
+	} {
+		NewWithT(t).Expect(report.Focus{Subjects: []v1alpha1.Subject{subject}}.Shows(finding)).To(Equal(shown), subject.Name)
+	}
+}

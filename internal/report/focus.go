@@ -31,7 +31,8 @@ type Focus struct {
 func (f Focus) Shows(finding *v1alpha1.Finding) bool {
 	return len(f.Subjects) == 0 || slices.ContainsFunc(f.Subjects, func(subject v1alpha1.Subject) bool {
 		if subject.Kind == v1alpha1.SubjectPool {
-			return f.inPool(finding, subject.Name)
+			// An upgrade of any pool waits for the ClusterOperator.
+			return finding.Subject.Kind == v1alpha1.SubjectClusterOperator || f.inPool(finding, subject.Name)
 		}
 		return slices.Contains(finding.Nodes, subject.Name) || f.holdsUp(finding, subject.Name)
 	})
