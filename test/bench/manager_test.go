@@ -151,7 +151,7 @@ func (c *cluster) touchCompanions() {
 func (c *cluster) measureWithNodeDown() {
 	setReady := func(status corev1.ConditionStatus) {
 		patch := client.RawPatch(types.StrategicMergePatchType, fmt.Appendf(nil,
-			`{"status":{"conditions":[{"type":"Ready","status":%q,"lastTransitionTime":%q}]}}`, status, time.Now().UTC().Format(time.RFC3339)))
+			`{"status":{"conditions":[{"type":"Ready","status":%q,"lastTransitionTime":%q}]}}`, status, time.Now().Add(-20*time.Minute).UTC().Format(time.RFC3339)))
 		c.must(c.Client.Status().Patch(c.b.Context(), c.size.Node(c.size.Nodes-1), patch, client.FieldOwner("kubelet")))
 	}
 	before := c.diagnoses()
