@@ -18,16 +18,19 @@ import (
 	"mcremediation.io/operator/internal/repair/policy"
 )
 
-// updatePolicies writes the status of each policy whose status has changed.
-func (r *Reconciler) updatePolicies(ctx context.Context, v *view) error {
+// countsInterval spaces out the writes that only change a policy's counts. While many nodes fail, every pass would make one.
+const countsInterval = time.Second
+
+// updatePolicies writes the status of each policy whose status has changed. It reports whether it has put off any.
+func (r *Reconciler) updatePolicies(ctx context.Context, v *view) (putOff bool, err error) {
 	if len(v.objects) == 0 {
-		return nil
+		return false, nil
 	}
 	problem, err := r.agentProblem(ctx, v)
 	if err != nil {
-		return err
+		return false, err
 	}
-	judge := policy.NewJudge(v.Situation)
+	judge, tooSoon := policy.NewJudge(v.Situation), v.Now.Sub(r.policyWritten) < countsInterval
 	var errs []error
 	for i := range v.objects {
 		object := &v.objects[i]
@@ -35,12 +38,24 @@ func (r *Reconciler) updatePolicies(ctx context.Context, v *view) error {
 		if equality.Semantic.DeepEqual(object.Status, status) {
 			continue
 		}
-		object.Status = status
+		if tooSoon && equality.Semantic.DeepEqual(withoutCounts(object.Status), withoutCounts(status)) {
+			putOff = true
+			continue
+		}
+		object.Status, r.policyWritten = status, v.Now
 		if err := client.IgnoreNotFound(r.Client.Status().Update(ctx, object)); err != nil && !apierrors.IsConflict(err) {
 			errs = append(errs, fmt.Errorf("writing the status of policy %s: %w", object.Name, err))
 		}
 	}
-	return errors.Join(errs...)
+	return putOff, errors.Join(errs...)
+}
+
+func withoutCounts(status v1alpha1.MCRemediationStatus) v1alpha1.MCRemediationStatus {
+	status.Findings, status.Pools = 0, slices.Clone(status.Pools)
+	for i, pool := range status.Pools {
+		status.Pools[i] = v1alpha1.PoolStatus{Name: pool.Name, FIPSConfig: pool.FIPSConfig}
+	}
+	return status
 }
 
 // probe is the last dry run of an agent's pod.

@@ -67,6 +67,7 @@ type Reconciler struct {
 	log     logr.Logger
 
 	probe          probe
+	policyWritten  time.Time
 	awaitingRender map[string]time.Time
 	// unfinished has the configs that nodes have not got through, in case somebody deletes one.
 	unfinished map[string]*cluster.Config
@@ -137,12 +138,16 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 		}
 		err = errors.Join(err, readErr)
 	}
-	err = errors.Join(err, r.updatePolicies(ctx, v))
+	putOff, policiesErr := r.updatePolicies(ctx, v)
+	err = errors.Join(err, policiesErr)
 	r.Metrics.Observe(v.Now, v.Findings, v.Repairs, v.objects)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	wait := tick
+	if putOff {
+		wait = countsInterval
+	}
 	if !outcome.Wake.IsZero() {
 		wait = min(wait, max(outcome.Wake.Sub(r.Reader.Clock.Now()), time.Millisecond))
 	}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
@@ -20,7 +21,13 @@ import (
 	"mcremediation.io/operator/internal/version"
 )
 
+// gcPercent gives a little processor time for memory. The heap is small and long-lived, and Go's default would double it.
+const gcPercent = 65
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	options := operator.Options{
 		Namespace:  cmp.Or(os.Getenv("POD_NAMESPACE"), "mcremediation"),
 		AgentImage: os.Getenv("RELATED_IMAGE_NODE_AGENT"),

@@ -19,11 +19,12 @@ import (
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create
 
 const (
-	// In each interval, the nodes get about nodeEvents events between them. A pool's wait for poolIntervals, to gather its nodes.
-	interval      = time.Second
-	nodeEvents    = 5
-	poolIntervals = 2
-	// writeTimeout bounds the writes of one interval, and lastTimeout those that hold up the program's end.
+	// gap is the time between two events. A batch has about nodeEvents for nodes, and what has gathered for the pools.
+	gap        = 200 * time.Millisecond
+	nodeEvents = 5
+	// poolWait is how long a pool's news gathers its nodes.
+	poolWait = 2 * time.Second
+	// writeTimeout bounds one write, and lastTimeout those that hold up the program's end.
 	writeTimeout = 10 * time.Second
 	lastTimeout  = 3 * time.Second
 )
@@ -50,15 +51,24 @@ func (r *Relay) Add(s *cluster.Snapshot, before, after *v1alpha1.MCRepair) {
 
 // Start writes until the context ends, and then what is left, for a few seconds at most.
 func (r *Relay) Start(ctx context.Context) error {
-	ticker := time.NewTicker(interval)
+	ticker := time.NewTicker(gap)
 	defer ticker.Stop()
-	for i := 1; ; i++ {
+	var batch []*notice
+	for poolsDue := time.Now().Add(poolWait); ; {
 		select {
-		case <-ticker.C:
-			r.write(ctx, r.take(i%poolIntervals == 0, nodeEvents), writeTimeout)
 		case <-ctx.Done():
-			r.write(ctx, r.take(true, math.MaxInt), lastTimeout)
+			r.write(ctx, append(batch, r.take(true, math.MaxInt)...), lastTimeout)
 			return nil
+		case now := <-ticker.C:
+			if withPools := now.After(poolsDue); len(batch) == 0 {
+				if batch = r.take(withPools, nodeEvents); withPools {
+					poolsDue = now.Add(poolWait)
+				}
+			}
+		}
+		if len(batch) > 0 {
+			r.write(ctx, batch[:1], writeTimeout)
+			batch = batch[1:]
 		}
 	}
 }
