@@ -37,8 +37,9 @@ sandbox: build ## Leave that cluster running, for you to break (also takes OPENS
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
 # With a third package at a time, the last slow one does not run alone. The race detector would idle for a second after each.
-# UNRACED do without it, and run alongside: what they start that is concurrent also runs in test/e2e.
-UNRACED = $(addprefix mcremediation.io/operator/test/,packaging sim testenv upgrade)
+# UNRACED do without it, and run alongside: they are pure, or what they start that is concurrent also runs in test/e2e.
+UNRACED = $(addprefix mcremediation.io/operator/,$(addprefix test/,packaging sim testenv upgrade cases declarations) \
+	$(addprefix internal/,action cli controlplane diagnosis drain fault ignition installdir manual report repair/policy source/manifest))
 RACED = $(filter-out $(UNRACED),$(shell go list ./...))
 test: build ## Run all tests, on real API servers
 	$(TEST_TOOLS); export GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0}; \

@@ -18,7 +18,6 @@ import (
 	. "github.com/onsi/gomega"
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
@@ -233,17 +232,16 @@ func breakInEveryWay(r *rig.Rig) {
 	r.Must(r.Sim.InstallControlPlane(r.T.Context(), machines.AWSSet(), machines.AWSMasters(machines.Resize), machines.Larger))
 }
 
-// breakTheMCO has its operator and an image build fail an hour ago.
+// breakTheMCO has its operator and the pull of a pinned image fail an hour ago.
 func breakTheMCO(r *rig.Rig) {
 	since := metav1.NewTime(time.Now().Add(-time.Hour))
 	operator := &configv1.ClusterOperator{ObjectMeta: metav1.ObjectMeta{Name: "machine-config"}}
 	r.Create(operator)
 	operator.Status.Conditions = []configv1.ClusterOperatorStatusCondition{{Type: configv1.OperatorDegraded, Status: configv1.ConditionTrue, LastTransitionTime: since}}
 	r.Must(r.Client.Status().Update(r.T.Context(), operator))
-	r.Eventually(func() error {
-		pool := r.Pool("master")
-		pool.Status.Conditions = append(pool.Status.Conditions,
-			mcfgv1.MachineConfigPoolCondition{Type: mcfgv1.MachineConfigPoolImageBuildDegraded, Status: corev1.ConditionTrue, LastTransitionTime: since})
-		return r.Client.Status().Update(r.T.Context(), pool)
-	}).Should(Succeed())
+	node := &mcfgv1.MachineConfigNode{ObjectMeta: metav1.ObjectMeta{Name: "master-0"}}
+	node.Spec.Node.Name, node.Spec.Pool.Name, node.Spec.ConfigVersion.Desired = node.Name, "master", r.Pool("master").Spec.Configuration.Name
+	r.Create(node)
+	node.Status.Conditions = []metav1.Condition{{Type: "PinnedImageSetsDegraded", Status: metav1.ConditionTrue, Reason: "PrefetchFailed", LastTransitionTime: since}}
+	r.Must(r.Client.Status().Update(r.T.Context(), node))
 }
