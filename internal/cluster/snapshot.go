@@ -80,13 +80,17 @@ type Snapshot struct {
 
 // NoteGap records that a part was left out, unless gap is empty.
 func (s *Snapshot) NoteGap(part Part, gap Gap) {
-	if gap == "" {
-		return
+	if gap != "" {
+		Put(&s.Unread, part, gap)
 	}
-	if s.Unread == nil {
-		s.Unread = map[Part]Gap{}
+}
+
+// Put stores a value in a map that stays nil until it has something, as a snapshot's optional ones do.
+func Put[K comparable, V any](into *map[K]V, key K, value V) {
+	if *into == nil {
+		*into = map[K]V{}
 	}
-	s.Unread[part] = gap
+	(*into)[key] = value
 }
 
 // LastKnown returns a config even if it has been deleted, or nil.

@@ -95,7 +95,7 @@ func (a *assembly) placeLogs(logs []*scannedLog) {
 				a.Logs.Controller = a.continued(a.Logs.Controller, log, "")
 			}
 		} else if node := a.nodeOf(log, len(daemons) == 1 && len(a.needs.nodeOfPod) == 0); a.needs.daemonLogs.Has(node) {
-			put(&a.Logs.Daemon, node, a.continued(a.Logs.Daemon[node], log, node))
+			cluster.Put(&a.Logs.Daemon, node, a.continued(a.Logs.Daemon[node], log, node))
 		} else if node == "" && log.loose && len(a.needs.daemonLogs) > 0 {
 			a.warnings = append(a.warnings, describe(log.file, errUnknownNode))
 		}

@@ -28,7 +28,7 @@ func needsOf(s *cluster.Snapshot, pods []*cluster.Pod) needs {
 	w := needs{renders: sets.New[string](), histories: sets.New[string](), daemonLogs: sets.New[string]()}
 	for _, pod := range pods {
 		if pod.Namespace == mco.Namespace {
-			put(&w.nodeOfPod, pod.Name, pod.Node)
+			cluster.Put(&w.nodeOfPod, pod.Name, pod.Node)
 		}
 	}
 	w.trouble = s.Operator != nil && (s.Operator.Degraded.True || s.Operator.Unavailable.True)

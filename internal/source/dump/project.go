@@ -153,7 +153,7 @@ func keepGenerator(g *cluster.Generator, r *record) {
 func readNodeReport(node *nodeReport, r *record) {
 	r.sawConditions(node.Status.Conditions)
 	if report := mco.ReadNodeReport(node.asV1()); report != nil {
-		r.add = func(a *assembly) { put(&a.NodeReports, report.Node, report) }
+		r.add = func(a *assembly) { cluster.Put(&a.NodeReports, report.Node, report) }
 	}
 }
 

@@ -28,14 +28,6 @@ type assembly struct {
 	infrastructure *configv1.Infrastructure
 }
 
-// put leaves a map nil until it has something.
-func put[T any](into *map[string]T, name string, value T) {
-	if *into == nil {
-		*into = map[string]T{}
-	}
-	(*into)[name] = value
-}
-
 func (o *origin) assemble() *assembly {
 	a := &assembly{Snapshot: &cluster.Snapshot{
 		Now: o.now, Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
@@ -91,7 +83,7 @@ func (a *assembly) placePods() {
 func (a *assembly) placeMachines() {
 	for _, machine := range a.machines {
 		if deleted := mco.ReadDeletedMachine(machine); deleted != nil {
-			put(&a.DeletedMachines, deleted.Node, deleted)
+			cluster.Put(&a.DeletedMachines, deleted.Node, deleted)
 		}
 	}
 	if a.set != nil {

@@ -41,7 +41,7 @@ func (r *Reader) evictions() inquiry {
 		},
 		add: func(s *cluster.Snapshot, pod podName, answer *cluster.Eviction) {
 			if answer != nil {
-				put(&s.Evictions, pod.String(), *answer)
+				cluster.Put(&s.Evictions, pod.String(), *answer)
 			}
 		},
 	}

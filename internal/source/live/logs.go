@@ -37,7 +37,7 @@ func (r *Reader) logs() inquiry {
 			if log.component == mco.ComponentController {
 				s.Logs.Controller = lines
 			} else if len(lines) > 0 {
-				put(&s.Logs.Daemon, log.node, lines)
+				cluster.Put(&s.Logs.Daemon, log.node, lines)
 			}
 		},
 	}

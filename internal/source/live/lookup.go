@@ -81,11 +81,3 @@ func (l lookup[K, V]) noteGap(s *cluster.Snapshot, gap cluster.Gap) {
 		noteGravest(s, l.part, gap)
 	}
 }
-
-// put stores a value in a map that may be nil.
-func put[V any](into *map[string]V, key string, value V) {
-	if *into == nil {
-		*into = map[string]V{}
-	}
-	(*into)[key] = value
-}

@@ -61,7 +61,7 @@ func (r *Reader) deletedMachines() inquiry {
 		},
 		add: func(s *cluster.Snapshot, m machineOf, deleted *cluster.DeletedMachine) {
 			if deleted != nil && deleted.Node == m.node {
-				put(&s.DeletedMachines, m.node, deleted)
+				cluster.Put(&s.DeletedMachines, m.node, deleted)
 			}
 		},
 	}
