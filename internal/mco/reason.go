@@ -124,9 +124,10 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
 }
 
+// The names keep to their letters in a pattern that ignores case.
 const (
-	configName = `([a-z0-9][a-z0-9.-]*[a-z0-9])`
-	imageName  = `([\w][\w./:@-]*\w)`
+	configName = `((?-i)[a-z0-9][a-z0-9.-]*[a-z0-9])`
+	imageName  = `((?-i)\w[\w./:@-]*\w)`
 	quote      = `\\*"`
 )
 
