@@ -42,9 +42,10 @@ func TestForcefileIsTakenBackIfTheDrainWouldBeSkipped(t *testing.T) {
 func TestReasonFromBeforeARebootForcesNothingAtOnce(t *testing.T) {
 	r := start(t, v420, workers(1))
 	r.WrongImage("worker-0")
+	r.SetClockAhead(time.Minute)
 	node := r.Node("worker-0")
 	before := node.DeepCopy()
-	node.Status.Conditions[0].LastTransitionTime.Time = time.Now().Add(time.Minute)
+	node.Status.Conditions[0].LastTransitionTime.Time = time.Now()
 	r.Must(r.Client.Status().Patch(t.Context(), node, client.MergeFrom(before)))
 	r.StartOperator()
 	r.Policy(rig.Automatic)
@@ -52,4 +53,22 @@ func TestReasonFromBeforeARebootForcesNothingAtOnce(t *testing.T) {
 	r.Expect(r.Changes()).To(BeEmpty())
 	r.Advance(2 * time.Minute)
 	r.AwaitSuccess("node-worker-0-1")
+}
+
+func TestForceAfterALongWaitGivesItsDrainTheFullTime(t *testing.T) {
+	r := start(t, v420, workers(1))
+	r.WrongImage("worker-0")
+	r.Must(r.Sim.RunWorkload(t.Context(), "default", "db", "worker-0"))
+	r.Sim.SetFaults("worker-0", sim.Faults{CannotEvict: true})
+	r.StartOperator()
+	r.Policy(rig.Automatic, windowIn(r, 3*time.Hour))
+	r.AwaitRepair(firstRepair, pending, v1alpha1.ReasonMaintenanceWindow)
+
+	r.Advance(3*time.Hour + time.Minute)
+	r.Eventually(func() bool { return r.Node("worker-0").Spec.Unschedulable }).Should(BeTrue())
+	r.Poke()
+	r.Expect(r.Metrics()).NotTo(MatchRegexp(`mcremediation_findings{cause="(Stalled|DrainBlocked)"`))
+
+	r.Advance(2 * time.Hour)
+	r.Expect(r.Metrics()).To(MatchRegexp(`mcremediation_findings{cause="(Stalled|DrainBlocked)"`))
 }

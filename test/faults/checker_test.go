@@ -1,10 +1,7 @@
 package faults_test
 
 import (
-	"bufio"
-	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -22,29 +19,14 @@ import (
 // lieAboutPools replaces a text in all that the operator reads of the pools.
 func lieAboutPools(truth, lie string) transport.WrapperFunc {
 	return func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
+		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
 			response, err := next.RoundTrip(request)
 			if err == nil && strings.Contains(request.URL.Path, "machineconfigpools") {
-				response.Body = replaceInLines(response.Body, truth, lie)
+				response.Body = rig.RewriteLines(response.Body, strings.NewReplacer(truth, lie).Replace)
 			}
 			return response, err
 		})
 	}
-}
-
-func replaceInLines(body io.ReadCloser, from, to string) io.ReadCloser {
-	reader, writer := io.Pipe()
-	go func() {
-		defer body.Close()
-		var err error
-		for lines := bufio.NewReader(body); err == nil; {
-			line, readErr := lines.ReadString('\n')
-			_, err = io.WriteString(writer, strings.ReplaceAll(line, from, to))
-			err = cmp.Or(err, readErr)
-		}
-		writer.CloseWithError(err)
-	}()
-	return reader
 }
 
 // Every write of an operator that never hears of the pause is in order. Only the reboot shows what is wrong.

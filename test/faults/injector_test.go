@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"mcremediation.io/operator/test/rig"
 )
 
 var errConnection = errors.New("injected: connection reset")
@@ -34,17 +36,13 @@ type injector struct {
 	held    int
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
-
 var (
 	readFaults  = []string{"429", "500"}
 	writeFaults = []string{"killed before", "killed after", "lost reply", "409", "429", "500", "interference", "interference"}
 )
 
 func (in *injector) wrap(next http.RoundTripper) http.RoundTripper {
-	return roundTripper(func(request *http.Request) (*http.Response, error) {
+	return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
 		if in.killed.Load() || in.outage() {
 			return nil, errConnection
 		}

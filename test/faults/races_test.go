@@ -30,7 +30,7 @@ func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
 	r.Must(r.Sim.Settle(t.Context())) // any late change of the pool's status would start a render too
 	var deleted atomic.Bool
 	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
+		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
 			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") || deleted.Swap(true) {
 				return next.RoundTrip(request)
 			}
@@ -68,7 +68,7 @@ func TestAgentEvictedAfterALostReplyIsNotStartedAgain(t *testing.T) {
 	r.Sim.SetFaults("worker-0", sim.Faults{DaemonDown: true})
 	var created atomic.Int32
 	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
+		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
 			response, err := next.RoundTrip(request)
 			switch url := request.URL; {
 			case err != nil:

@@ -30,12 +30,6 @@ type operatorState struct {
 	log      Buffer
 }
 
-// clock is the real one, set ahead.
-type clock struct{ ahead atomic.Int64 }
-
-func (c *clock) Now() time.Time                   { return time.Now().Add(time.Duration(c.ahead.Load())) }
-func (c *clock) Since(at time.Time) time.Duration { return c.Now().Sub(at) }
-
 // Buffer collects output from several goroutines.
 type Buffer struct {
 	mu   sync.Mutex
@@ -74,6 +68,7 @@ func (r *Rig) StartOperator(how ...Operator) {
 	}
 	config, err := r.ServiceAccountConfig(r.T.Context(), manager.Namespace, manager.Account)
 	r.Must(err)
+	config.Wrap(r.operator.clock.redate)
 	config.Wrap(o.Wrap)
 	r.operator.registry.Store(prometheus.NewRegistry())
 	r.witness.noteStart()
@@ -124,19 +119,6 @@ func (r *Rig) ClientOfOperator() client.Client {
 
 // Log returns all that the operator has logged.
 func (r *Rig) Log() string { return r.operator.log.String() }
-
-// Now is the time on the operator's clock.
-func (r *Rig) Now() time.Time { return r.operator.clock.Now() }
-
-// Advance sets the operator's clock ahead, and has it take a look.
-func (r *Rig) Advance(by time.Duration) {
-	r.T.Helper()
-	r.SetClockAhead(by)
-	r.Poke()
-}
-
-// SetClockAhead sets the operator's clock further ahead. The operator notices at its next pass.
-func (r *Rig) SetClockAhead(by time.Duration) { r.operator.clock.ahead.Add(int64(by)) }
 
 // Poke returns once the operator has diagnosed the cluster again. It needs the policy "default".
 func (r *Rig) Poke() {

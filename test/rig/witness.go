@@ -48,7 +48,7 @@ func (r *Rig) History() invariants.History {
 	defer w.mu.Unlock()
 	return invariants.History{
 		Writes: writes, Disruptions: disruptions, Operator: User, CLIs: w.clis,
-		OperatorStarts: w.starts, ClockAhead: time.Duration(r.operator.clock.ahead.Load()), Looks: w.looks,
+		OperatorStarts: w.starts, ClockAhead: r.operator.clock.aheadAt(time.Now()), Looks: w.looks,
 	}
 }
 
