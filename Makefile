@@ -36,15 +36,15 @@ sandbox: build ## Leave that cluster running, for you to break (also takes OPENS
 	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -openshift "$(OPENSHIFT)" -sandbox .sandbox
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
-# With a third package at a time, the last slow one does not run alone. The race detector would idle for a second after each.
-# UNRACED do without it, and run alongside: they are pure, or what they start that is concurrent also runs in test/e2e.
-UNRACED = $(addprefix mcremediation.io/operator/,$(addprefix test/,packaging sim testenv upgrade cases declarations) \
+# The race detector would idle for a second after each package. UNRACED do without it, and run alongside, the slowest first:
+# they are pure, or they start the operator and the CLI, which test/faults also does. It would make test/e2e five times as costly.
+UNRACED = $(addprefix mcremediation.io/operator/,$(addprefix test/,e2e upgrade sim packaging testenv cases declarations) \
 	$(addprefix internal/,action cli controlplane diagnosis drain fault ignition installdir manual report repair/policy source/manifest))
 RACED = $(filter-out $(UNRACED),$(shell go list ./...))
 test: build ## Run all tests, on real API servers
 	$(TEST_TOOLS); export GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0}; \
-		$(if $(PACKAGES),true,go test -p 1 -timeout 40m $(TESTFLAGS) $(UNRACED)) & unraced=$$!; \
-		failed=0; go test -race -p 3 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),$(RACED)) || failed=1; \
+		$(if $(PACKAGES),true,go test -p 2 -timeout 40m $(TESTFLAGS) $(UNRACED)) & unraced=$$!; \
+		failed=0; go test -race -p 2 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),$(RACED)) || failed=1; \
 		wait $$unraced && exit $$failed
 
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
