@@ -55,9 +55,12 @@ func quarantineByHand(_ *cluster.Snapshot, step v1alpha1.Step) []Command {
 		{Run: label},
 	}
 	for _, pool := range step.Pools {
-		commands = append(commands, Command{
-			Run: fmt.Sprintf(`oc annotate --overwrite %s %s="$(date +%%s)"`, text.ShellQuote("machineconfigpool/"+pool), v1alpha1.RenderRequestAnnotation),
-		})
+		commands = append(commands, Command{Run: RenderRequest(pool)})
 	}
 	return commands
+}
+
+// RenderRequest is the command that makes the MCO render a pool again.
+func RenderRequest(pool string) string {
+	return fmt.Sprintf(`oc annotate --overwrite %s %s="$(date +%%s)"`, text.ShellQuote("machineconfigpool/"+pool), v1alpha1.RenderRequestAnnotation)
 }

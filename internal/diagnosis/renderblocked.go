@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
@@ -18,6 +19,8 @@ type backlog struct {
 	*pool
 	// configs are the sources that the pool has gained, lost or had edited.
 	configs []string
+	// lost is true if the pool has lost one. The MCO takes no notice when a config loses its labels, or is deleted after that.
+	lost bool
 	// since is no earlier than the oldest of those changes that can be dated. Nothing dates a deletion but the operator's own watch.
 	since time.Time
 }
@@ -42,6 +45,7 @@ func backlogOf(p *pool) backlog {
 		// A config that a dump lacks may have been left out, unless the MCO is known to be held up.
 		if p.Configs[name] != nil || p.Live || b.frozenBy() != nil {
 			b.add(name, time.Time{})
+			b.lost = true
 		}
 	}
 	if len(unselected) == 0 {
@@ -150,6 +154,9 @@ func (b *backlog) finding(controller *cluster.UnwellPod) *Finding {
 		generators = failing
 		f.advise("It may be held up by %s, which fails. %s", generatorName(failing[0]), generatorAdvice(failing[0])).advise(controllerLogAdvice)
 	default:
+		if b.lost {
+			f.advise("If a config has lost its labels, the MCO may not have noticed. Make it look: `%s`.", action.RenderRequest(b.Name))
+		}
 		f.advise("Look for a KubeletConfig, ContainerRuntimeConfig or ControllerConfig whose last condition is a failure: " +
 			"oc get kubeletconfigs,containerruntimeconfigs,controllerconfigs -o yaml").advise(controllerLogAdvice)
 	}

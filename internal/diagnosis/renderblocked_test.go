@@ -33,6 +33,7 @@ func TestRenderIsBlockedOnceANewConfigHasWaitedForMinutes(t *testing.T) {
 	w.Expect(w.unjudged()).To(BeEmpty())
 	f := w.after(2 * time.Minute).expect(blockedRender)
 	w.Expect(f.Summary).To(ContainSubstring("50-motd"))
+	w.Expect(f.Advice).NotTo(ContainSubstring("oc annotate"), "the MCO never overlooks a new config")
 	w.Expect(f.Since.Time).To(Equal(w.Configs["50-motd"].Created))
 
 	// An old config that has only just got its label has not waited.

@@ -80,6 +80,7 @@ func run(t *testing.T, seed uint64) []string {
 func (s *schedule) awaitEnd() (outcome string) {
 	s.Eventually(func() []string {
 		s.replaceKilledOperator()
+		s.resyncIfNobodyAsksForARender()
 		if acted := s.administer(); acted {
 			return []string{"the administrator"}
 		}
@@ -89,4 +90,12 @@ func (s *schedule) awaitEnd() (outcome string) {
 		return s.Leftovers()
 	}).WithPolling(rounds).MustPassRepeatedly(3).WithTimeout(3*time.Minute).Should(BeEmpty(), "what is still going on")
 	return outcome
+}
+
+// resyncIfNobodyAsksForARender is for a repair that was deleted between a quarantine's two writes. No other schedule
+// gets a resync, which would hide an operator that fails to ask.
+func (s *schedule) resyncIfNobodyAsksForARender() {
+	if slices.ContainsFunc(s.injector.history(), func(event string) bool { return strings.HasPrefix(event, repairsDeleted.name) }) {
+		s.Sim.Resync()
+	}
 }

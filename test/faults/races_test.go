@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -40,6 +41,36 @@ func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
 	}})
 	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.Actions.QuarantineConfig = v1alpha1.PermissionAutomatic })
 	r.Eventually(deleted.Load).Should(BeTrue())
+	r.AwaitRendered("worker", bad.Name, false)
+	r.AwaitUpdated("worker")
+}
+
+func TestQuarantineThatLosesItsRepairAndItsConfigWaitsForTheResync(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: sim.OpenShift420}, sim.Pool{Name: "worker", Nodes: 1})
+	bad := sim.HalfWritten("99-half", "worker")
+	r.Create(bad)
+	r.AwaitFailed("worker-0", "content mismatch")
+	r.Must(r.Sim.Settle(t.Context()))
+	var deleted atomic.Bool
+	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
+		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
+			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") {
+				return next.RoundTrip(request)
+			}
+			defer deleted.Store(true)
+			ctx := request.Context()
+			return nil, errors.Join(errConnection, r.Sim.Settle(ctx), r.Client.Delete(ctx, bad.DeepCopy()), r.Client.DeleteAllOf(ctx, &v1alpha1.MCRepair{}))
+		})
+	}})
+	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.Actions.QuarantineConfig = v1alpha1.PermissionAutomatic })
+	r.Eventually(deleted.Load).Should(BeTrue())
+
+	r.Eventually(func() []v1alpha1.MCRepair { r.Advance(11 * time.Minute); return r.Repairs() }).Should(ContainElement(HaveField("Status.Finding", And(
+		HaveField("Cause", v1alpha1.CauseRenderBlocked),
+		HaveField("Advice", ContainSubstring("oc annotate --overwrite machineconfigpool/worker "+v1alpha1.RenderRequestAnnotation)),
+	))))
+	r.Sim.Resync()
 	r.AwaitRendered("worker", bad.Name, false)
 	r.AwaitUpdated("worker")
 }

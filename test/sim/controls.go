@@ -129,6 +129,13 @@ func (c *Cluster) StopNodeController(stopped bool) {
 	c.nodeControllerStopped = stopped
 }
 
+// Resync renders every pool again, as the MCO does every 20 to 40 minutes.
+func (c *Cluster) Resync() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.renderer.pools)
+}
+
 // Upgrade moves the cluster to a release with another OS image. The MCO behaves as before.
 func (c *Cluster) Upgrade(ctx context.Context, release, image string) error {
 	var version configv1.ClusterVersion
