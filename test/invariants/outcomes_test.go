@@ -108,6 +108,8 @@ func TestOutcomes(t *testing.T) {
 		"successor of a deleted one":        {[]event{reject, noticed, deleted, reopened, force}, "a rejection must stand"},
 		"deleted while the operator was up": {[]event{restarted, reject, noticed, deleted, reopened, force}, "a rejection must stand"},
 		"deleted before a restart":          {[]event{reject, noticed, deleted, restarted, reopened, force}, ""},
+		"deleted during a restart":          {[]event{reject, noticed, restarted, deleted, reopened, force}, ""},
+		"deleted after a restart":           {[]event{reject, noticed, restarted, noticed, deleted, reopened, force}, "a rejection must stand"},
 		"rejected, and then approved":       {[]event{reject, next, approve, force, take}, ""},
 		"approval of another step":          {[]event{edit(func(p *spec) { p.Actions.RestoreFiles = "" }), approve, restore}, "an approval must cover the step"},
 		"approval of an earlier repair":     {[]event{asks, approve, next, force}, "an approval must cover the step"},

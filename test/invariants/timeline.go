@@ -86,3 +86,14 @@ func (t *timeline) until(from, to time.Time) window {
 
 // beforeWrite returns the states since the writer of writes[i] last looked.
 func (t *timeline) beforeWrite(i int) window { return t.since(t.writes[i].Looked, i) }
+
+// completedStarts dates each start of the operator by its first write, a dry run included. Until then it may have read nothing.
+func (t *timeline) completedStarts() []time.Time {
+	starts := slices.Clone(t.OperatorStarts)
+	for i, start := range starts {
+		if first := slices.IndexFunc(t.Writes, func(w testenv.Write) bool { return w.User == t.Operator && w.Received.After(start) }); first >= 0 {
+			starts[i] = t.Writes[first].Received
+		}
+	}
+	return starts
+}
