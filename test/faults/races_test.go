@@ -21,51 +21,51 @@ import (
 	"mcremediation.io/operator/test/sim"
 )
 
-// The MCO notices neither a config's loss of its labels, nor the deletion of a config that has none.
-func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
-	t.Parallel()
+// interruptQuarantine has the operator quarantine a config, and returns once atRequest has dealt with its request for a render.
+func interruptQuarantine(t *testing.T, bad *mcfgv1.MachineConfig, atRequest func(*rig.Rig, *http.Request, http.RoundTripper) (*http.Response, error)) *rig.Rig {
+	t.Helper()
 	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: sim.OpenShift420}, sim.Pool{Name: "worker", Nodes: 1})
-	bad := sim.HalfWritten("99-half", "worker")
 	r.Create(bad)
 	r.AwaitFailed("worker-0", "content mismatch")
 	r.Must(r.Sim.Settle(t.Context())) // any late change of the pool's status would start a render too
-	var deleted atomic.Bool
+	var interrupted atomic.Bool
 	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
 		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
-			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") || deleted.Swap(true) {
+			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") {
 				return next.RoundTrip(request)
 			}
-			// The simulation has to see the config without its labels, as a watch would.
-			return refusal("500"), errors.Join(r.Sim.Settle(request.Context()), r.Client.Delete(request.Context(), bad))
+			defer interrupted.Store(true)
+			return atRequest(r, request, next)
 		})
 	}})
 	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.Actions.QuarantineConfig = v1alpha1.PermissionAutomatic })
-	r.Eventually(deleted.Load).Should(BeTrue())
+	r.Eventually(interrupted.Load).Should(BeTrue())
+	return r
+}
+
+// The MCO notices neither a config's loss of its labels, nor the deletion of a config that has none.
+func TestConfigDeletedBetweenItsQuarantineAndTheRenderRequest(t *testing.T) {
+	t.Parallel()
+	bad := sim.HalfWritten("99-half", "worker")
+	var deleted atomic.Bool
+	r := interruptQuarantine(t, bad, func(r *rig.Rig, request *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if deleted.Swap(true) {
+			return next.RoundTrip(request)
+		}
+		// The simulation has to see the config without its labels, as a watch would.
+		return refusal("500"), errors.Join(r.Sim.Settle(request.Context()), r.Client.Delete(request.Context(), bad))
+	})
 	r.AwaitRendered("worker", bad.Name, false)
 	r.AwaitUpdated("worker")
 }
 
 func TestQuarantineThatLosesItsRepairAndItsConfigWaitsForTheResync(t *testing.T) {
 	t.Parallel()
-	r := rig.New(t, servers.Borrow(t), sim.Options{Profile: sim.OpenShift420}, sim.Pool{Name: "worker", Nodes: 1})
 	bad := sim.HalfWritten("99-half", "worker")
-	r.Create(bad)
-	r.AwaitFailed("worker-0", "content mismatch")
-	r.Must(r.Sim.Settle(t.Context()))
-	var deleted atomic.Bool
-	r.StartOperator(rig.Operator{Wrap: func(next http.RoundTripper) http.RoundTripper {
-		return rig.RoundTripper(func(request *http.Request) (*http.Response, error) {
-			if request.Method != http.MethodPatch || !strings.Contains(request.URL.Path, "machineconfigpools") {
-				return next.RoundTrip(request)
-			}
-			defer deleted.Store(true)
-			ctx := request.Context()
-			return nil, errors.Join(errConnection, r.Sim.Settle(ctx), r.Client.Delete(ctx, bad.DeepCopy()), r.Client.DeleteAllOf(ctx, &v1alpha1.MCRepair{}))
-		})
-	}})
-	r.Policy(rig.Automatic, func(s *v1alpha1.MCRemediationSpec) { s.Actions.QuarantineConfig = v1alpha1.PermissionAutomatic })
-	r.Eventually(deleted.Load).Should(BeTrue())
-
+	r := interruptQuarantine(t, bad, func(r *rig.Rig, request *http.Request, _ http.RoundTripper) (*http.Response, error) {
+		ctx := request.Context()
+		return nil, errors.Join(errConnection, r.Sim.Settle(ctx), r.Client.Delete(ctx, bad.DeepCopy()), r.Client.DeleteAllOf(ctx, &v1alpha1.MCRepair{}))
+	})
 	r.Eventually(func() []v1alpha1.MCRepair { r.Advance(11 * time.Minute); return r.Repairs() }).Should(ContainElement(HaveField("Status.Finding", And(
 		HaveField("Cause", v1alpha1.CauseRenderBlocked),
 		HaveField("Advice", ContainSubstring("oc annotate --overwrite machineconfigpool/worker "+v1alpha1.RenderRequestAnnotation)),

@@ -24,7 +24,7 @@ type step struct {
 	byOperator bool
 	// repair is the MCRepair that announced the step, if one did.
 	repair *v1alpha1.MCRepair
-	// operatorStarts are the times by which each start of the operator was complete.
+	// operatorStarts are the timeline's.
 	operatorStarts []time.Time
 }
 
@@ -36,7 +36,7 @@ func (t *timeline) stepAt(i int) *step {
 	if !t.isRepairer(w.User) {
 		return nil
 	}
-	st := &step{Write: w, index: i, byOperator: w.User == t.Operator, operatorStarts: t.completedStarts()}
+	st := &step{Write: w, index: i, byOperator: w.User == t.Operator, operatorStarts: t.starts}
 	switch {
 	case w.Resource == "nodes" && w.Verb == "patch" && retargets(w):
 		st.action, st.node = v1alpha1.ActionRetargetNode, w.Name

@@ -18,10 +18,13 @@ type timeline struct {
 	writes []testenv.Write
 	states []state
 	steps  []*step
+	// starts are the times by which each start of the operator was complete.
+	starts []time.Time
 }
 
 func replay(h History) *timeline {
 	t := &timeline{History: h, writes: inOrder(h.Writes), states: []state{{}}}
+	t.starts = t.completedStarts()
 	for i, w := range t.writes {
 		t.states = append(t.states, t.states[i].after(w))
 		if st := t.stepAt(i); st != nil {
