@@ -82,6 +82,14 @@ const (
 	ActionHoldControlPlane Action = "HoldControlPlane"
 	// ActionSyncControlPlaneTemplate makes the ControlPlaneMachineSet's template match its Machines.
 	ActionSyncControlPlaneTemplate Action = "SyncControlPlaneTemplate"
+	// ActionRedoOSUpdate has the MCO apply what a node's booted deployment lacks, with a drain and a reboot.
+	ActionRedoOSUpdate Action = "RedoOSUpdate"
+	// ActionClearOSTransaction cancels an rpm-ostree transaction that blocks the daemon and makes no progress.
+	ActionClearOSTransaction Action = "ClearOSTransaction"
+	// ActionDeleteBlockingPod deletes one pod whose budget will not let a drain evict it.
+	ActionDeleteBlockingPod Action = "DeleteBlockingPod"
+	// ActionRebuildImage asks the MCO for a failed image build once more.
+	ActionRebuildImage Action = "RebuildImage"
 )
 
 // SubjectKind is the kind of object that a finding is about.
@@ -161,41 +169,4 @@ type Finding struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10
 	Blockers []Blocker `json:"blockers,omitempty"`
-}
-
-// Step is an action together with the objects that it is aimed at.
-type Step struct {
-	// action is what the step does.
-	Action Action `json:"action"`
-
-	// node is the node that the step changes, or whose disk it reads.
-	// +optional
-	Node string `json:"node,omitempty"`
-
-	// bootID is the boot of the node that the step was planned for. The agent acts in no other.
-	// +optional
-	BootID string `json:"bootID,omitempty"`
-
-	// config is the MachineConfig that the step creates, quarantines, restores from, or sends the node to.
-	// +optional
-	Config string `json:"config,omitempty"`
-
-	// abandonedConfig is the config that the step is to get the node away from. The agent does not force a node
-	// whose disk holds another. For a retarget or a restore, it is one whose update may have stopped midway.
-	// +optional
-	AbandonedConfig string `json:"abandonedConfig,omitempty"`
-
-	// labels are the labels that the step gives to the config, or takes from it.
-	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
-
-	// pools are the pools that select the config by those labels.
-	// +optional
-	// +listType=atomic
-	Pools []string `json:"pools,omitempty"`
-
-	// changes lists the fields of the ControlPlaneMachineSet's template that the step is about, with both values.
-	// +optional
-	// +listType=atomic
-	Changes []string `json:"changes,omitempty"`
 }

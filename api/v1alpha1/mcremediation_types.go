@@ -72,6 +72,41 @@ type ActionPermissions struct {
 	// +kubebuilder:default=Approve
 	// +kubebuilder:validation:XValidation:rule="self != 'Automatic'",message="must be Approve or Never: only a person knows whether the template or the Machines are right"
 	SyncControlPlaneTemplate Permission `json:"syncControlPlaneTemplate,omitempty"`
+
+	// redoOSUpdate has the MCO apply the kernel arguments, extensions, kernel and image that a node has booted without.
+	// The node drains and reboots. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	RedoOSUpdate Permission `json:"redoOSUpdate,omitempty"`
+
+	// clearOSTransaction cancels an rpm-ostree transaction that blocks the daemon and makes no progress.
+	// A pending update then goes ahead. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	ClearOSTransaction Permission `json:"clearOSTransaction,omitempty"`
+
+	// deleteBlockingPod deletes a pod whose budget will not let a drain evict it. It needs an optional ClusterRole.
+	// Automatic reaches only a pod of a ReplicaSet that has long been unready. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	DeleteBlockingPod Permission `json:"deleteBlockingPod,omitempty"`
+
+	// rebuildImage asks once more for an image build that has failed. The pool rolls if it succeeds. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	RebuildImage Permission `json:"rebuildImage,omitempty"`
+
+	// inImageMode limits the actions that also work outside image mode, on the nodes and pools that are in it.
+	// The stricter of this and the action's own setting applies. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	InImageMode Permission `json:"inImageMode,omitempty"`
+
+	// quarantineOSChange limits quarantineConfig for a config whose extension, kernel or image cannot be installed.
+	// The stricter of the two applies. The default is Approve.
+	// +optional
+	// +kubebuilder:default=Approve
+	QuarantineOSChange Permission `json:"quarantineOSChange,omitempty"`
 }
 
 // Weekday is a day of the week.

@@ -28,6 +28,7 @@ type options struct {
 	agent.Request
 	root           string
 	terminationLog string
+	noChroot       bool
 }
 
 func main() {
@@ -69,6 +70,7 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 		flags.PrintDefaults()
 	}
 	flags.StringVar(&opts.root, "root", "", "the host's root `directory` (required)")
+	flags.BoolVar(&opts.noChroot, "no-chroot", false, "start the programs under the root where they are, for a directory that only stands in for a host")
 	flags.StringVar(&opts.terminationLog, "termination-log", "", "a `file` to write the result to, besides standard output")
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
 	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (every task that changes the host)")
@@ -103,7 +105,9 @@ func perform(ctx context.Context, opts options) agent.Result {
 		return host.Failure(err)
 	}
 	defer h.Close()
-
+	if opts.noChroot {
+		h.WithoutChroot()
+	}
 	return performers[opts.Task](h, ctx, opts.Request)
 }
 

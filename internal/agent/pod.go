@@ -43,6 +43,8 @@ func Pod(name, namespace, image string, r Request) *corev1.Pod {
 		},
 		Spec: corev1.PodSpec{
 			NodeName:                     r.Node,
+			HostPID:                      r.Task.Needs().Programs,
+			HostNetwork:                  r.Task.Needs().Programs,
 			ServiceAccountName:           ServiceAccount,
 			AutomountServiceAccountToken: new(r.Task.Needs().Secret),
 			EnableServiceLinks:           new(false),

@@ -25,6 +25,8 @@ type Needs struct {
 	WritableHost bool
 	// Config is the name of the config that the disk must hold.
 	Config bool
+	// Programs are the host's own, such as rpm-ostree. They talk to its services, so the pod shares its processes and network, as the daemon's does.
+	Programs bool
 	// Secret comes with a token. The operator's agents have none, so only the CLI starts such a task.
 	Secret bool
 }

@@ -57,7 +57,7 @@ func obstacleInPolicy(r *v1alpha1.MCRepair, policies []v1alpha1.MCRemediation) s
 		return fmt.Sprintf("nothing will act while policy %s is in Observe mode", p.Name)
 	case len(p.PauseRequests) > 0:
 		return fmt.Sprintf("nothing will act while policy %s is paused: %s", p.Name, text.List(p.PauseRequests))
-	case slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return p.Permission(step.Action) == v1alpha1.PermissionNever }):
+	case slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return p.Permission(step) == v1alpha1.PermissionNever }):
 		return fmt.Sprintf("nothing will act while policy %s does not allow the plan", p.Name)
 	case meta.IsStatusConditionFalse(policies[i].Status.Conditions, v1alpha1.ConditionAgentReady) &&
 		slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return action.Of(step.Action).Task != "" }):

@@ -31,8 +31,28 @@ func TestEveryActionAndCauseIsDeclaredInFull(t *testing.T) {
 	g.Expect(action.All()).To(HaveLen(len(actions)), "one row for each action of the API")
 	g.Expect(fault.CauseNames()).To(ConsistOf(causes), "one row for each cause of the API")
 	for field := range p.settings {
-		g.Expect(actions).To(ContainElement(capitalized(field)), "an action for each field of spec.actions")
+		if !slices.ContainsFunc(action.Limits(), func(l action.Limit) bool { return l.Field == field }) {
+			g.Expect(actions).To(ContainElement(capitalized(field)), "an action or a limit for each field of spec.actions")
+		}
 	}
+}
+
+func TestEveryCautionIsDeclaredInFull(t *testing.T) {
+	g, p := NewWithT(t), readProject(t)
+	var cautions []string
+	for _, limit := range action.Limits() {
+		cautions = append(cautions, string(limit.Caution))
+		g.Expect(p.docs["policy.md"]).To(ContainSubstring("\n| `%s` |", limit.Caution))
+		if limit.Field == "" {
+			continue
+		}
+		var settings v1alpha1.ActionPermissions
+		reflect.ValueOf(&settings).Elem().FieldByName(capitalized(limit.Field)).SetString(string(v1alpha1.PermissionNever))
+		g.Expect(limit.Permission(settings)).To(Equal(v1alpha1.PermissionNever), limit.Field)
+		g.Expect(p.settings).To(HaveKeyWithValue(limit.Field, setting{byDefault: "Approve"}))
+		g.Expect(p.docs["policy.md"]).To(ContainSubstring("    %s: Approve", limit.Field))
+	}
+	g.Expect(cautions).To(ConsistOf(p.constants["Caution"]))
 }
 
 func TestEveryGapIsNoticed(t *testing.T) {

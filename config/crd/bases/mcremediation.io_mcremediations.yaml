@@ -70,11 +70,31 @@ spec:
                 default: {}
                 description: actions sets each action to Automatic, Approve or Never.
                 properties:
+                  clearOSTransaction:
+                    default: Approve
+                    description: |-
+                      clearOSTransaction cancels an rpm-ostree transaction that blocks the daemon and makes no progress.
+                      A pending update then goes ahead. The default is Approve.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
                   createFIPSConfig:
                     default: Automatic
                     description: |-
                       createFIPSConfig creates a MachineConfig that holds only fips: true, in a FIPS pool whose next config
                       has lost it. The pool's pending update then goes ahead. The default is Automatic.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
+                  deleteBlockingPod:
+                    default: Approve
+                    description: |-
+                      deleteBlockingPod deletes a pod whose budget will not let a drain evict it. It needs an optional ClusterRole.
+                      Automatic reaches only a pod of a ReplicaSet that has long been unready. The default is Approve.
                     enum:
                     - Automatic
                     - Approve
@@ -100,11 +120,50 @@ spec:
                     - Approve
                     - Never
                     type: string
+                  inImageMode:
+                    default: Approve
+                    description: |-
+                      inImageMode limits the actions that also work outside image mode, on the nodes and pools that are in it.
+                      The stricter of this and the action's own setting applies. The default is Approve.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
                   quarantineConfig:
                     default: Approve
                     description: |-
                       quarantineConfig takes a newly added MachineConfig that broke a pool out of its pools. It can be undone.
                       The default is Approve.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
+                  quarantineOSChange:
+                    default: Approve
+                    description: |-
+                      quarantineOSChange limits quarantineConfig for a config whose extension, kernel or image cannot be installed.
+                      The stricter of the two applies. The default is Approve.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
+                  rebuildImage:
+                    default: Approve
+                    description: rebuildImage asks once more for an image build that
+                      has failed. The pool rolls if it succeeds. The default is Approve.
+                    enum:
+                    - Automatic
+                    - Approve
+                    - Never
+                    type: string
+                  redoOSUpdate:
+                    default: Approve
+                    description: |-
+                      redoOSUpdate has the MCO apply the kernel arguments, extensions, kernel and image that a node has booted without.
+                      The node drains and reboots. The default is Approve.
                     enum:
                     - Automatic
                     - Approve

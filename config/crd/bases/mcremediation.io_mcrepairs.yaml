@@ -397,6 +397,20 @@ spec:
                           description: bootID is the boot of the node that the step
                             was planned for. The agent acts in no other.
                           type: string
+                        build:
+                          description: build is the failed MachineOSBuild that the
+                            new one replaces.
+                          type: string
+                        cautions:
+                          description: cautions set the step apart from the ordinary
+                            use of its action. Each can make it need an approval.
+                          items:
+                            description: Caution is something about a step that its
+                              action's setting alone does not allow. Later releases
+                              may add cautions.
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
                         changes:
                           description: changes lists the fields of the ControlPlaneMachineSet's
                             template that the step is about, with both values.
@@ -408,6 +422,14 @@ spec:
                           description: config is the MachineConfig that the step creates,
                             quarantines, restores from, or sends the node to.
                           type: string
+                        image:
+                          description: image is the OS image that the step sends a
+                            node in image mode to, together with config.
+                          type: string
+                        imageConfig:
+                          description: imageConfig is the MachineOSConfig that the
+                            step asks for a new build.
+                          type: string
                         labels:
                           additionalProperties:
                             type: string
@@ -418,6 +440,26 @@ spec:
                           description: node is the node that the step changes, or
                             whose disk it reads.
                           type: string
+                        pod:
+                          description: pod is the pod that the step deletes.
+                          properties:
+                            name:
+                              description: name is the pod's name.
+                              type: string
+                            namespace:
+                              description: namespace is the pod's namespace.
+                              type: string
+                            owner:
+                              description: owner is the pod's controller, as kind/name.
+                              type: string
+                            uid:
+                              description: uid is the pod's UID.
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          - uid
+                          type: object
                         pools:
                           description: pools are the pools that select the config
                             by those labels.
@@ -448,6 +490,20 @@ spec:
                           description: bootID is the boot of the node that the step
                             was planned for. The agent acts in no other.
                           type: string
+                        build:
+                          description: build is the failed MachineOSBuild that the
+                            new one replaces.
+                          type: string
+                        cautions:
+                          description: cautions set the step apart from the ordinary
+                            use of its action. Each can make it need an approval.
+                          items:
+                            description: Caution is something about a step that its
+                              action's setting alone does not allow. Later releases
+                              may add cautions.
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
                         changes:
                           description: changes lists the fields of the ControlPlaneMachineSet's
                             template that the step is about, with both values.
@@ -459,6 +515,14 @@ spec:
                           description: config is the MachineConfig that the step creates,
                             quarantines, restores from, or sends the node to.
                           type: string
+                        image:
+                          description: image is the OS image that the step sends a
+                            node in image mode to, together with config.
+                          type: string
+                        imageConfig:
+                          description: imageConfig is the MachineOSConfig that the
+                            step asks for a new build.
+                          type: string
                         labels:
                           additionalProperties:
                             type: string
@@ -469,6 +533,26 @@ spec:
                           description: node is the node that the step changes, or
                             whose disk it reads.
                           type: string
+                        pod:
+                          description: pod is the pod that the step deletes.
+                          properties:
+                            name:
+                              description: name is the pod's name.
+                              type: string
+                            namespace:
+                              description: namespace is the pod's namespace.
+                              type: string
+                            owner:
+                              description: owner is the pod's controller, as kind/name.
+                              type: string
+                            uid:
+                              description: uid is the pod's UID.
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          - uid
+                          type: object
                         pools:
                           description: pools are the pools that select the config
                             by those labels.
@@ -549,6 +633,19 @@ spec:
                       description: bootID is the boot of the node that the step was
                         planned for. The agent acts in no other.
                       type: string
+                    build:
+                      description: build is the failed MachineOSBuild that the new
+                        one replaces.
+                      type: string
+                    cautions:
+                      description: cautions set the step apart from the ordinary use
+                        of its action. Each can make it need an approval.
+                      items:
+                        description: Caution is something about a step that its action's
+                          setting alone does not allow. Later releases may add cautions.
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     changes:
                       description: changes lists the fields of the ControlPlaneMachineSet's
                         template that the step is about, with both values.
@@ -564,6 +661,14 @@ spec:
                       description: finishedAt is when the step ended.
                       format: date-time
                       type: string
+                    image:
+                      description: image is the OS image that the step sends a node
+                        in image mode to, together with config.
+                      type: string
+                    imageConfig:
+                      description: imageConfig is the MachineOSConfig that the step
+                        asks for a new build.
+                      type: string
                     labels:
                       additionalProperties:
                         type: string
@@ -578,6 +683,26 @@ spec:
                       description: node is the node that the step changes, or whose
                         disk it reads.
                       type: string
+                    pod:
+                      description: pod is the pod that the step deletes.
+                      properties:
+                        name:
+                          description: name is the pod's name.
+                          type: string
+                        namespace:
+                          description: namespace is the pod's namespace.
+                          type: string
+                        owner:
+                          description: owner is the pod's controller, as kind/name.
+                          type: string
+                        uid:
+                          description: uid is the pod's UID.
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      - uid
+                      type: object
                     pools:
                       description: pools are the pools that select the config by those
                         labels.

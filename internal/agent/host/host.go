@@ -1,5 +1,5 @@
-// Package host does the node agent's work on a Linux host's files. It sees
-// the host as one directory, and reads and writes nothing outside it.
+// Package host does the node agent's work on a Linux host. It sees the host as one
+// directory, reads and writes nothing outside it, and runs a few of its programs inside it.
 //
 // No error or result of this package quotes a file's contents.
 package host
@@ -30,6 +30,8 @@ const (
 type Host struct {
 	root *os.Root
 	now  func() time.Time
+	// noChroot is set by WithoutChroot.
+	noChroot bool
 }
 
 // Open returns the host whose root directory is dir. The clock dates backups and marks.

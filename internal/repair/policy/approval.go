@@ -33,8 +33,8 @@ func (j *Judge) approved(c Case) Decision {
 func (j *Judge) automatic(c Case) Decision {
 	for _, step := range c.Plan.Steps {
 		for _, p := range j.policies(c) {
-			if p.Permission(step.Action) != v1alpha1.PermissionAutomatic {
-				return ask(v1alpha1.ReasonApprovalRequired, "Policy %s asks for approval of %s.", p.Name, step.Action)
+			if p.Permission(step) != v1alpha1.PermissionAutomatic {
+				return ask(v1alpha1.ReasonApprovalRequired, "Policy %s asks for approval of %s.", p.Name, p.use(step))
 			}
 		}
 	}

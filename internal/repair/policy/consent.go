@@ -77,11 +77,11 @@ func (j *Judge) permitted(c Case) Decision {
 	for _, step := range c.Plan.Steps {
 		for _, p := range j.policies(c) {
 			switch instead := action.Of(step.Action).Instead; {
-			case p.Permission(step.Action) != v1alpha1.PermissionNever:
+			case p.Permission(step) != v1alpha1.PermissionNever:
 			case instead != nil:
 				return handOver(v1alpha1.ReasonActionNotAllowed, "%s", instead(step))
 			default:
-				return handOver(v1alpha1.ReasonActionNotAllowed, "Policy %s never allows %s. oc mcr diagnose shows the repair by hand.", p.Name, step.Action)
+				return handOver(v1alpha1.ReasonActionNotAllowed, "Policy %s never allows %s. oc mcr diagnose shows the repair by hand.", p.Name, p.use(step))
 			}
 		}
 	}

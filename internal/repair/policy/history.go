@@ -21,14 +21,14 @@ const AttemptPeriod = 24 * time.Hour
 func (j *Judge) Plan(f *diagnosis.Finding) *plan.Plan {
 	claim, covered := j.Coverage[f.Pool]
 	steps := f.Steps
-	never := func(step v1alpha1.Step) bool { return claim.Permission(step.Action) == v1alpha1.PermissionNever }
+	never := func(step v1alpha1.Step) bool { return claim.Permission(step) == v1alpha1.PermissionNever }
 	switch {
 	case !covered || len(steps) == 0:
 	case len(f.Escalation) > 0 && j.triedInVain(f) && !slices.ContainsFunc(f.Escalation, never):
 		return plan.Make(j.Snapshot, f.Escalation, nil)
 	case isStopgap(steps[0]) && len(steps) > 1:
 		// A stopgap must not wait for an approval that only the next step needs.
-		if claim.Permission(steps[0].Action) == v1alpha1.PermissionAutomatic || never(steps[1]) {
+		if claim.Permission(steps[0]) == v1alpha1.PermissionAutomatic || never(steps[1]) {
 			steps = steps[:1]
 		}
 	}

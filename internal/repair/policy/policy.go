@@ -31,6 +31,7 @@ type Policy struct {
 	HasSelector     bool
 	Observe         bool
 	Permissions     map[v1alpha1.Action]v1alpha1.Permission
+	Settings        v1alpha1.ActionPermissions
 	GracePeriod     time.Duration
 	MaxConcurrent   intstr.IntOrString
 	MaxAttempts     int
@@ -49,6 +50,7 @@ func Read(object *v1alpha1.MCRemediation) *Policy {
 		HasSelector:     len(spec.PoolSelector.MatchLabels)+len(spec.PoolSelector.MatchExpressions) > 0,
 		Observe:         spec.Mode == v1alpha1.ModeObserve,
 		Permissions:     permissions(spec.Actions),
+		Settings:        spec.Actions,
 		GracePeriod:     ptr.Deref(spec.GracePeriod, metav1.Duration{Duration: 2 * time.Minute}).Duration,
 		MaxConcurrent:   ptr.Deref(spec.MaxConcurrent, intstr.FromInt32(1)),
 		MaxAttempts:     int(ptr.Deref(spec.MaxAttempts, 2)),
@@ -82,14 +84,31 @@ func permissions(given v1alpha1.ActionPermissions) map[v1alpha1.Action]v1alpha1.
 	return permissions
 }
 
-// Permission is the setting for an action. One that the policy has no field for is Never.
-func (p *Policy) Permission(name v1alpha1.Action) v1alpha1.Permission {
-	return cmp.Or(p.Permissions[name], v1alpha1.PermissionNever)
+// Permission is the setting for a step. An action that the policy has no field for is Never.
+func (p *Policy) Permission(step v1alpha1.Step) v1alpha1.Permission {
+	permission, _ := p.strictest(step)
+	return permission
+}
+
+func (p *Policy) strictest(step v1alpha1.Step) (v1alpha1.Permission, action.Limit) {
+	return action.Strictest(cmp.Or(p.Permissions[step.Action], v1alpha1.PermissionNever), step.Cautions, p.Settings)
+}
+
+// use names a step's action, and the caution and the field that make the policy stricter with it, if any do.
+func (p *Policy) use(step v1alpha1.Step) string {
+	switch _, limit := p.strictest(step); {
+	case limit.Caution == "":
+		return string(step.Action)
+	case limit.Field == "":
+		return fmt.Sprintf("%s %s, as every policy does", step.Action, limit.Where)
+	default:
+		return fmt.Sprintf("%s %s, by actions.%s", step.Action, limit.Where, limit.Field)
+	}
 }
 
 func (p *Policy) checkPermissions() error {
 	for _, definition := range action.All() {
-		if name := string(definition.Name); definition.NeverAutomatic && p.Permission(definition.Name) == v1alpha1.PermissionAutomatic {
+		if name := string(definition.Name); definition.NeverAutomatic && p.Permissions[definition.Name] == v1alpha1.PermissionAutomatic {
 			return fmt.Errorf("actions.%s: must be Approve or Never", strings.ToLower(name[:1])+name[1:])
 		}
 	}

@@ -183,6 +183,6 @@ func (j *Judge) MayGuard(pool string, step *v1alpha1.Step) bool {
 	}
 	return !slices.ContainsFunc(step.Pools, func(reached string) bool {
 		claim, covered := j.Coverage[reached]
-		return covered && (!j.InForce(reached).Go() || claim.Permission(step.Action) == v1alpha1.PermissionNever)
+		return covered && (!j.InForce(reached).Go() || claim.Permission(*step) == v1alpha1.PermissionNever)
 	})
 }
