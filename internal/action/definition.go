@@ -22,6 +22,8 @@ type Definition struct {
 	Default v1alpha1.Permission
 	// NeverAutomatic makes a policy that sets the action to Automatic invalid.
 	NeverAutomatic bool
+	// ImageMode says whether the action works on a node or a pool in image mode. If left out, it is never planned there.
+	ImageMode ImageMode
 	// Instead tells a person how to take a step for which a policy has no setting.
 	Instead func(v1alpha1.Step) string
 
@@ -64,6 +66,19 @@ type Definition struct {
 	// UndoWarning says what reversing a step leads to. If left out, the step cannot be undone.
 	UndoWarning func(v1alpha1.Step) string
 }
+
+// ImageMode is what an action does in image mode.
+type ImageMode uint8
+
+// The answers.
+const (
+	// NotInImageMode is for an action that has not been shown to work there.
+	NotInImageMode ImageMode = iota
+	// CautiousInImageMode is for one whose setting is older than its use there. Its steps then have the caution ImageMode.
+	CautiousInImageMode
+	// AlsoInImageMode is for one whose own setting has always covered that use.
+	AlsoInImageMode
+)
 
 // Permission is what a policy says of the action.
 func (d Definition) Permission(settings v1alpha1.ActionPermissions) v1alpha1.Permission {
