@@ -74,8 +74,10 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&opts.terminationLog, "termination-log", "", "a `file` to write the result to, besides standard output")
 	flags.StringVar(&opts.BootID, "boot-id", "", "the `ID` of the boot that the step was planned for (required)")
 	flags.StringVar(&opts.StepID, "step-id", "", "the step's unique `ID` (every task that changes the host)")
-	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply)")
+	flags.StringVar(&opts.Config, "config", "", "the `name` of the config that the disk must hold (optional for force-reapply and clear-os-transaction)")
 	flags.Var(&opts.Abandoned, "abandoned", "the encoded `list` of what an abandoned config had (restore-files, check-files)")
+	flags.Var(&opts.Redo, "redo", "the encoded `facts` about earlier configs and the daemon (redo-os-update)")
+	flags.DurationVar(&opts.Watch, "watch", agent.DefaultWatch, "how long a transaction must show no progress (clear-os-transaction)")
 	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 
@@ -112,9 +114,11 @@ func perform(ctx context.Context, opts options) agent.Result {
 }
 
 var performers = map[agent.Task]func(*host.Host, context.Context, agent.Request) agent.Result{
-	agent.RestoreFiles:  (*host.Host).RestoreFiles,
-	agent.CheckFiles:    (*host.Host).CheckFiles,
-	agent.ForceReapply:  (*host.Host).ForceReapply,
-	agent.WithdrawForce: (*host.Host).WithdrawForce,
-	agent.ExportConfig:  func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return exportConfig(ctx, h, r) },
+	agent.RestoreFiles:       (*host.Host).RestoreFiles,
+	agent.CheckFiles:         (*host.Host).CheckFiles,
+	agent.ForceReapply:       (*host.Host).ForceReapply,
+	agent.WithdrawForce:      (*host.Host).WithdrawForce,
+	agent.RedoOSUpdate:       (*host.Host).RedoOSUpdate,
+	agent.ClearOSTransaction: (*host.Host).ClearOSTransaction,
+	agent.ExportConfig:       func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return exportConfig(ctx, h, r) },
 }

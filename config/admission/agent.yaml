@@ -4,7 +4,7 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: mcremediation-agent-pod
   annotations:
-    mcremediation.io/actions: RestoreFiles,ForceReapply
+    mcremediation.io/actions: RestoreFiles,ForceReapply,RedoOSUpdate,ClearOSTransaction
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -17,17 +17,22 @@ spec:
   - name: container
     expression: >-
       object.spec.containers[0]
+  # These tasks run the host's rpm-ostree, which needs the host's processes and sockets.
+  - name: runsPrograms
+    expression: >-
+      variables.container.?args[?0].orValue('') in ['redo-os-update', 'clear-os-transaction']
   validations:
   - message: the operator may start only the agent's pod
     expression: >-
       object.spec.serviceAccountName == 'mcremediation-agent' && object.spec.restartPolicy == 'Never' && has(object.spec.nodeName) &&
       object.spec.?automountServiceAccountToken == optional.of(false) && size(object.spec.containers) == 1 &&
       !has(object.spec.initContainers) && !has(object.spec.ephemeralContainers) &&
-      !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) && !object.spec.?hostIPC.orValue(false)
+      (variables.runsPrograms || !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false)) && !object.spec.?hostIPC.orValue(false)
   - message: the agent's container runs the agent, and nothing else
     expression: >-
-      variables.container.command == ['/node-agent'] && variables.container.args[0] in ['restore-files', 'check-files', 'force-reapply', 'withdraw-force'] &&
-      variables.container.args.all(a, a.matches('^(restore-files|force-reapply|withdraw-force|check-files|--root=/host|--termination-log=/dev/termination-log|--(boot-id|timeout|step-id|config|abandoned)=[A-Za-z0-9._-]+)$')) &&
+      variables.container.command == ['/node-agent'] &&
+      variables.container.args[0] in ['restore-files', 'check-files', 'force-reapply', 'withdraw-force', 'redo-os-update', 'clear-os-transaction'] &&
+      variables.container.args.all(a, a.matches('^(restore-files|force-reapply|withdraw-force|check-files|redo-os-update|clear-os-transaction|--root=/host|--termination-log=/dev/termination-log|--(boot-id|timeout|step-id|config|abandoned|redo)=[A-Za-z0-9._-]+)$')) &&
       variables.container.terminationMessagePath == '/dev/termination-log' &&
       !has(variables.container.env) && !has(variables.container.envFrom) && !has(variables.container.lifecycle) &&
       !has(variables.container.livenessProbe) && !has(variables.container.readinessProbe) && !has(variables.container.startupProbe)

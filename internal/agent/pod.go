@@ -107,6 +107,9 @@ func args(r Request) []string {
 	if list := r.Abandoned.String(); list != "" {
 		args = append(args, "--abandoned="+list)
 	}
+	if redo := r.Redo.String(); redo != "" {
+		args = append(args, "--redo="+redo)
+	}
 	if r.Task.Needs().Secret {
 		args = append(args, "--secret="+r.Secret)
 	}

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -16,6 +17,8 @@ const (
 	// DefaultTimeout stands in for a Timeout of zero. A failing daemon looks
 	// for the forcefile once a minute, so this gives it three chances.
 	DefaultTimeout = 3 * time.Minute
+	// DefaultWatch stands in for a Watch of zero. It leaves half of DefaultTimeout for rpm-ostree's answers.
+	DefaultWatch = 90 * time.Second
 )
 
 // Request is one run of the agent.
@@ -29,10 +32,14 @@ type Request struct {
 	// be used for another step. It is up to 200 letters, digits, '.', '_' and '-'.
 	// WithdrawForce is given that of the step which it withdraws.
 	StepID string
-	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply.
+	// Config is the rendered config that the node's disk must hold. It is optional for ForceReapply and ClearOSTransaction.
 	Config string
 	// Abandoned is what RestoreFiles undoes and CheckFiles looks for, besides drift.
 	Abandoned Abandoned
+	// Redo is for RedoOSUpdate.
+	Redo Redo
+	// Watch is how long ClearOSTransaction must see no progress.
+	Watch time.Duration
 	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
 	Secret string
 	// Timeout bounds the task, from the moment that the agent starts.
@@ -51,6 +58,8 @@ func (r Request) Validate() error {
 		return errors.New("--boot-id is required")
 	case r.Timeout < 0:
 		return errors.New("--timeout must not be negative")
+	case r.Watch < 0:
+		return errors.New("--watch must not be negative")
 	case needs.WritableHost && !stepIDPattern.MatchString(r.StepID):
 		return errors.New("--step-id must be 1 to 200 letters, digits, '.', '_' or '-', and start with a letter or digit")
 	case needs.Config && r.Config == "":
@@ -75,3 +84,6 @@ func (r Request) EffectiveTimeout() time.Duration {
 	}
 	return r.Timeout
 }
+
+// EffectiveWatch is Watch, or DefaultWatch when that is zero.
+func (r Request) EffectiveWatch() time.Duration { return cmp.Or(r.Watch, DefaultWatch) }

@@ -12,10 +12,15 @@ import (
 type Outcome string
 
 const (
-	// Done means that files were restored, the daemon took the forcefile, it was withdrawn, or the config was exported.
+	// Done means that files were restored, the daemon took the forcefile or the true copy, that was withdrawn,
+	// a transaction was cancelled, or the config was exported.
 	Done Outcome = "Done"
-	// NothingToDo means that no file had drifted, or that there was no forcefile to withdraw.
+	// NothingToDo means that the host already was as the task would have made it.
 	NothingToDo Outcome = "NothingToDo"
+	// Mended means that the agent has put the host right by itself, so that no update of the daemon's follows.
+	Mended Outcome = "Mended"
+	// Refused means that the host is not as the plan assumed, or could not be examined. Nothing was left for the daemon to act on.
+	Refused Outcome = "Refused"
 	// Drifted means that a check found a file that differs from the config.
 	Drifted Outcome = "Drifted"
 	// WrongBoot means that the host has rebooted since the step was planned. Nothing was changed.
@@ -36,7 +41,7 @@ const (
 
 // Succeeded reports whether the host is now as the request wanted it.
 func (o Outcome) Succeeded() bool {
-	return o == Done || o == NothingToDo
+	return o == Done || o == NothingToDo || o == Mended
 }
 
 const (
@@ -112,7 +117,7 @@ func ParseResult(message string) (Result, error) {
 		return Result{}, fmt.Errorf("reading the agent's result: %w", err)
 	}
 	switch r.Outcome {
-	case Done, NothingToDo, Drifted, WrongBoot, WrongConfig, NoConfig, NotTaken, TooLate, Interrupted, Failed:
+	case Done, NothingToDo, Mended, Refused, Drifted, WrongBoot, WrongConfig, NoConfig, NotTaken, TooLate, Interrupted, Failed:
 		return r, nil
 	default:
 		return Result{}, fmt.Errorf("the agent's result has the unknown outcome %q", shorten(string(r.Outcome), maxNameSize))

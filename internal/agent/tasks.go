@@ -12,8 +12,12 @@ const (
 	CheckFiles Task = "check-files"
 	// ForceReapply creates the daemon's forcefile and waits for the daemon to take it.
 	ForceReapply Task = "force-reapply"
-	// WithdrawForce removes the forcefile that a ForceReapply may have left, as one that is killed does.
+	// WithdrawForce takes back the forcefile or the true copy that an agent may have left, as one that is killed does.
 	WithdrawForce Task = "withdraw-force"
+	// RedoOSUpdate shows the daemon a true copy of its config, so that it applies what the booted deployment lacks.
+	RedoOSUpdate Task = "redo-os-update"
+	// ClearOSTransaction cancels a transaction of rpm-ostree that makes no progress.
+	ClearOSTransaction Task = "clear-os-transaction"
 	// ExportConfig copies the config on the node's disk into an existing Secret.
 	ExportConfig Task = "export-config"
 )
@@ -36,6 +40,8 @@ var tasks = []Needs{
 	{Task: CheckFiles, Config: true},
 	{Task: ForceReapply, WritableHost: true},
 	{Task: WithdrawForce, WritableHost: true},
+	{Task: RedoOSUpdate, WritableHost: true, Config: true, Programs: true},
+	{Task: ClearOSTransaction, WritableHost: true, Programs: true},
 	{Task: ExportConfig, Config: true, Secret: true},
 }
 

@@ -22,6 +22,19 @@ func (e wrongConfigError) Error() string {
 	return fmt.Sprintf("the disk holds %s, and the step was planned for %s", e.got, e.want)
 }
 
+// refusedError is an error from before a step has left anything for the daemon to act on.
+type refusedError struct{ error }
+
+func (e refusedError) Unwrap() error { return e.error }
+
+// refusal passes nil through.
+func refusal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refusedError{err}
+}
+
 // Failure is the result of a task that ended in err.
 func Failure(err error) agent.Result {
 	result := agent.Result{Outcome: agent.Failed, Message: err.Error()}
@@ -35,6 +48,8 @@ func Failure(err error) agent.Result {
 		result.Outcome = agent.NoConfig
 	case errors.Is(err, context.Canceled):
 		result.Outcome = agent.Interrupted
+	case errors.As(err, &refusedError{}):
+		result.Outcome = agent.Refused
 	}
 	return result
 }

@@ -22,27 +22,7 @@ const (
 // ForceReapply creates the forcefile and waits, until ctx ends, for the daemon
 // to take it. A step forces at most once: a later run reports how the first ended.
 func (h *Host) ForceReapply(ctx context.Context, r agent.Request) agent.Result {
-	unlock, err := h.lock(ctx)
-	if err != nil {
-		return Failure(err)
-	}
-	defer unlock()
-
-	earlier, err := h.readMark(r.StepID)
-	if err != nil {
-		return Failure(err)
-	}
-	var result agent.Result
-	if earlier == nil {
-		result, err = h.force(ctx, r)
-	} else {
-		result, err = h.resumeForce(ctx, r.StepID, *earlier)
-	}
-	if err != nil {
-		result = Failure(err)
-	}
-	result.Repeated = earlier != nil
-	return result
+	return h.once(ctx, r, h.force, h.resumeForce)
 }
 
 func (h *Host) force(ctx context.Context, r agent.Request) (agent.Result, error) {
@@ -110,9 +90,15 @@ func (h *Host) forcefile(stepID string) (forcefile, error) {
 	return forcefile{host: h, stepID: stepID, name: name, parked: path.Join(path.Dir(name), ".mcremediation-force-"+stepID)}, err
 }
 
-// place marks the step and then shows the daemon the file. A forcefile that is
-// there already serves instead.
 func (f forcefile) place(m mark) error {
+	if err := f.park(m); err != nil {
+		return err
+	}
+	return f.show()
+}
+
+// park makes the file out of the daemon's sight, and marks the step.
+func (f forcefile) park(m mark) error {
 	h := f.host
 	if err := h.makeDirs(path.Dir(f.name), defaultDirMode); err != nil {
 		return err
@@ -123,9 +109,14 @@ func (f forcefile) place(m mark) error {
 	if err := h.writeMark(f.stepID, m); err != nil {
 		return fmt.Errorf("marking the step: %w", err)
 	}
-	err := h.renameWith(f.parked, f.name, unix.RENAME_NOREPLACE)
+	return nil
+}
+
+// show puts the file in the daemon's sight. A forcefile that is there already serves instead.
+func (f forcefile) show() error {
+	err := f.host.renameWith(f.parked, f.name, unix.RENAME_NOREPLACE)
 	if errors.Is(err, fs.ErrExist) {
-		return h.root.Remove(f.parked)
+		return f.host.root.Remove(f.parked)
 	}
 	return err
 }

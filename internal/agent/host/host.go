@@ -168,11 +168,13 @@ func (h *Host) lock(ctx context.Context) (unlock func(), err error) {
 }
 
 // pause waits for the next poll.
-func pause(ctx context.Context) error {
+func pause(ctx context.Context) error { return wait(ctx, pollInterval) }
+
+func wait(ctx context.Context, period time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(pollInterval):
+	case <-time.After(period):
 		return nil
 	}
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,9 +21,45 @@ type mark struct {
 	Version   int       `json:"version"`
 	BootID    string    `json:"bootID"`
 	CreatedAt time.Time `json:"createdAt"`
+	Trigger   trigger   `json:"trigger,omitempty"`
 	// Outcome is empty until the step has ended.
 	Outcome agent.Outcome `json:"outcome,omitempty"`
 	Message string        `json:"message,omitempty"`
+}
+
+// trigger is what the daemon takes when it acts on a step.
+type trigger string
+
+const (
+	byForcefile trigger = ""
+	byTrueCopy  trigger = "TrueCopy"
+)
+
+// once runs a step that may lead to a reboot. If the step is marked already, resume runs in its place.
+func (h *Host) once(ctx context.Context, r agent.Request,
+	begin func(context.Context, agent.Request) (agent.Result, error), resume func(context.Context, string, mark) (agent.Result, error),
+) agent.Result {
+	unlock, err := h.lock(ctx)
+	if err != nil {
+		return Failure(err)
+	}
+	defer unlock()
+
+	earlier, err := h.readMark(r.StepID)
+	if err != nil {
+		return Failure(err)
+	}
+	var result agent.Result
+	if earlier == nil {
+		result, err = begin(ctx, r)
+	} else {
+		result, err = resume(ctx, r.StepID, *earlier)
+	}
+	if err != nil {
+		result = Failure(err)
+	}
+	result.Repeated = earlier != nil
+	return result
 }
 
 // readMark returns nil for a step that has never run. A mark that cannot be

@@ -6,7 +6,7 @@ import (
 	"mcremediation.io/operator/internal/agent"
 )
 
-// WithdrawForce makes sure that no forcefile of an agent's is in the daemon's sight, and that the step creates none later.
+// WithdrawForce makes sure that no forcefile of an agent's, and no true copy of the step's, waits for the daemon, and that the step makes none later.
 // It leaves one that somebody else has made.
 func (h *Host) WithdrawForce(ctx context.Context, r agent.Request) agent.Result {
 	unlock, err := h.lock(ctx)
@@ -15,14 +15,36 @@ func (h *Host) WithdrawForce(ctx context.Context, r agent.Request) agent.Result 
 	}
 	defer unlock()
 
-	result, err := h.withdraw(r)
+	result, err := h.withdraw(ctx, r)
 	if err != nil {
 		return Failure(err)
 	}
 	return result
 }
 
-func (h *Host) withdraw(r agent.Request) (agent.Result, error) {
+func (h *Host) withdraw(ctx context.Context, r agent.Request) (agent.Result, error) {
+	// A mark that cannot be read is dealt with below.
+	if m, _ := h.readMark(r.StepID); m != nil && m.Trigger == byTrueCopy {
+		return h.withdrawCopy(ctx, r.StepID, *m)
+	}
+	result, err := h.withdrawForcefile(r)
+	if err != nil {
+		return result, err
+	}
+	return result, h.settleForcedCopy(r.StepID, result.Outcome == agent.TooLate)
+}
+
+func (h *Host) withdrawCopy(ctx context.Context, stepID string, m mark) (agent.Result, error) {
+	stopped, stop := context.WithCancel(ctx)
+	stop()
+	ended, err := h.resumeRedo(stopped, stepID, m)
+	if ended.Outcome == agent.Done {
+		return agent.Result{Outcome: agent.TooLate, Message: ended.Message}, err
+	}
+	return agent.Result{Outcome: agent.Done, Message: ended.Message}, err
+}
+
+func (h *Host) withdrawForcefile(r agent.Request) (agent.Result, error) {
 	f, err := h.forcefile(r.StepID)
 	if err != nil {
 		return agent.Result{}, err
