@@ -20,6 +20,10 @@ const (
 	// may have stopped midway there. It goes when RestoreFiles has undone what they left.
 	AbandonedConfigsAnnotation = "mcremediation.io/abandoned-configs"
 
+	// RebuiltAnnotation lists, on a MachineOSConfig and with commas between them, the failed MachineOSBuilds that
+	// RebuildImage has been used on, each as name/UID.
+	RebuiltAnnotation = "mcremediation.io/rebuilt"
+
 	// HoldAnnotation marks a ControlPlaneMachineSet that was held, synced or released again.
 	// It holds, as JSON, which of those it was, and all that an undo needs.
 	HoldAnnotation = "mcremediation.io/hold"

@@ -52,6 +52,8 @@ type Node struct {
 	FinalizeFailure string
 	// ImageMode is true if the node boots an image that is built on the cluster.
 	ImageMode bool
+	// CurrentImage and DesiredImage are such images, without any credentials. An empty one stands for the config's own OS image.
+	CurrentImage, DesiredImage string
 	// Topology is the MCO's copy of the control plane's topology. It is empty before 4.8.
 	Topology configv1.TopologyMode
 
@@ -90,12 +92,15 @@ type Node struct {
 // Failed reports whether the daemon's last word was an error. That stays so all through a recovery.
 func (n *Node) Failed() bool { return n.State == StateDegraded || n.State == StateUnreconcilable }
 
-// UpdatePending reports whether the node has been given a config that it has not completed.
-func (n *Node) UpdatePending() bool { return n.CurrentConfig != n.DesiredConfig }
+// UpdatePending reports whether the node has been given a config or an image that it has not completed.
+func (n *Node) UpdatePending() bool { return n.CurrentConfig != n.DesiredConfig || n.ImagePending() }
 
-// DoneOn reports whether the node has completed the named config and wants no other.
+// ImagePending reports whether the node is to change its image, enter image mode or leave it.
+func (n *Node) ImagePending() bool { return n.CurrentImage != n.DesiredImage }
+
+// DoneOn reports whether the node has completed the named config and wants no other, nor another image.
 func (n *Node) DoneOn(config string) bool {
-	return n.State == StateDone && n.CurrentConfig == config && n.DesiredConfig == config
+	return n.State == StateDone && n.CurrentConfig == config && !n.UpdatePending()
 }
 
 // Serving reports whether the node takes workloads.

@@ -49,25 +49,6 @@ type NodeReport struct {
 	DrainError string
 }
 
-// ImageConfig is what matters of a MachineOSConfig.
-type ImageConfig struct {
-	Name, Pool string
-	// CurrentBuild is empty until the MCO has started a build.
-	CurrentBuild string
-}
-
-// ImageBuild is what matters of a MachineOSBuild.
-type ImageBuild struct {
-	Name string
-	// ImageConfig and Config name the MachineOSConfig and the rendered config that it is made from.
-	ImageConfig, Config string
-	// Changed is when it was created, or its conditions last changed.
-	Changed time.Time
-	// Job is the name of the Job that builds it, if known.
-	Job                            string
-	Succeeded, Failed, Interrupted Condition
-}
-
 // CertificateRequest is a kubelet's pending CertificateSigningRequest.
 type CertificateRequest struct {
 	Name string

@@ -41,6 +41,10 @@ const (
 	PinsImages Behaviour = 16
 	// WritesOnlyChangedUnits means that an update that is not forced leaves alone the units that it does not change, even disabled ones.
 	WritesOnlyChangedUnits Behaviour = 18
+	// ShipsImageMode means that image mode is past its preview, in which the daemon and the build controller worked otherwise.
+	ShipsImageMode Behaviour = 19
+	// ImageModeSkipsReboot means that in image mode an update which keeps the image costs no more than it does elsewhere.
+	ImageModeSkipsReboot Behaviour = 20
 	// WaivesStorageCheck means that an administrator can let changes to disks, filesystems and RAID arrays be rendered.
 	WaivesStorageCheck Behaviour = 20
 	// IgnoresMastersBootImage means that the ControlPlaneMachineSet replaces no master for its boot image.

@@ -42,6 +42,8 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		LastAppliedDrain: annotation(LastAppliedDrainAnnotation),
 		Rebooting:        node.Annotations[PostConfigActionAnnotation] == "Rebooting",
 		ImageMode:        node.Annotations[CurrentImageAnnotation] != "" || node.Annotations[DesiredImageAnnotation] != "",
+		CurrentImage:     readImage(node.Annotations[CurrentImageAnnotation]),
+		DesiredImage:     readImage(node.Annotations[DesiredImageAnnotation]),
 		Topology:         configv1.TopologyMode(annotation(TopologyAnnotation)),
 		Reported:         lastWrite(node, StateAnnotation),
 		Assigned:         lastWrite(node, DesiredConfigAnnotation),

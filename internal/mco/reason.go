@@ -57,6 +57,8 @@ type Reason struct {
 	Kind ReasonKind
 	// Config is the config that was validated against, refused or not found.
 	Config string
+	// DiskImage is the image that was validated against. In image mode the error names that, and no config.
+	DiskImage string
 	// Path is the file, unit or drop-in at fault.
 	Path string
 	// Image is the OS image that was expected or could not be installed, and Booted the one that runs. Neither has credentials.
@@ -140,6 +142,7 @@ var (
 	unitPatterns  = compile(`([\w@.:-]+\.(?:service|socket|timer|mount|automount|swap|target|path|slice))\b`)
 	imagePatterns = compile(`osImageURL `+quote+imageName, `(?i)update OS (?:to|from local storage:) `+imageName, `extensions image `+imageName,
 		`([\w.-]+(?::\d+)?/\w[\w./-]*@sha256:[0-9a-f]{64})`)
+	diskImage      = compile(`validating against (\S+@sha256:\w+): `)
 	bareImage      = compile(imageName)
 	bootedPatterns = compile(`, have ` + quote + imageName)
 	namesPatterns  = compile(`extensions found: \[([^\]]*)`)
@@ -168,7 +171,7 @@ func ParseReason(text string) Reason {
 	// These tails are about something else: the last boot, or an innocent config.
 	text, _, _ = strings.Cut(Scrub(text), "; possible root cause:")
 	text, _, _ = strings.Cut(text, "; component errors:")
-	r := Reason{Kind: kindOf(text), Config: capture(configPatterns, text)}
+	r := Reason{Kind: kindOf(text), Config: capture(configPatterns, text), DiskImage: capture(diskImage, withoutUserinfo(text))}
 	switch r.Kind {
 	case ReasonFileMismatch, ReasonUnsupported:
 		r.Path = pathIn(text)

@@ -85,7 +85,7 @@ var reasons = map[string]mco.Reason{
 	`Failed to render configuration for pool worker: controllerconfig.machineconfiguration.openshift.io "machine-config-controller" not found`:               {Kind: mco.ReasonPassing},
 
 	"failed to drain node (5 tries): dial tcp 172.30.0.1:443: connect: connection timed out":                            {Kind: mco.ReasonDrain},
-	`unexpected on-disk state validating against registry.example:5000/os@sha256:1: content mismatch for file "/etc/x"`: {Kind: mco.ReasonFileMismatch, Path: "/etc/x"},
+	`unexpected on-disk state validating against registry.example:5000/os@sha256:1: content mismatch for file "/etc/x"`: {Kind: mco.ReasonFileMismatch, DiskImage: "registry.example:5000/os@sha256:1", Path: "/etc/x"},
 
 	`restoring "/etc/x" from orig file "/etc/machine-config-daemon/orig/etc/x.mcdorig": cp: cannot stat: exit status 1`: {Kind: mco.ReasonApply, Path: "/etc/x"},
 	"unable to delete /etc/x: remove /etc/x: directory not empty":                                                       {Kind: mco.ReasonApply, Path: "/etc/x"},

@@ -23,7 +23,7 @@ func readNode(node *corev1.Node, r *record) {
 		r.saw(c.LastHeartbeatTime.Time, c.LastTransitionTime.Time)
 		r.heartbeat = latest(r.heartbeat, c.LastHeartbeatTime.Time)
 	}
-	r.node, r.state = n, fmt.Sprintln(n.CurrentConfig, n.DesiredConfig, n.State, n.Reason, n.DesiredDrain, n.LastAppliedDrain, n.Cordoned, n.Ready)
+	r.node, r.state = n, fmt.Sprintln(n.CurrentConfig, n.DesiredConfig, n.CurrentImage, n.DesiredImage, n.State, n.Reason, n.DesiredDrain, n.LastAppliedDrain, n.Cordoned, n.Ready)
 	r.add = func(a *assembly) { a.Nodes[n.Name] = n }
 }
 

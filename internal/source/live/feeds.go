@@ -55,32 +55,39 @@ func newFeeds(c *clients) feeds {
 			generators(newSource("containerruntimeconfigs", c.mcfg.ContainerRuntimeConfigs(), all, afresh(mco.ReadRuntimeConfig))),
 			generators(newSource("controllerconfigs", c.mcfg.ControllerConfigs(), all, afresh(mco.ReadControllerConfig))),
 			generators(newSource("kubeletconfigs", c.mcfg.KubeletConfigs(), all, afresh(mco.ReadKubeletConfig))),
+			feedOf(cluster.PartImageBuilds, newSource("machineosconfigs", c.mcfg.MachineOSConfigs(), all, afresh(mco.ReadImageConfig)),
+				func(s *cluster.Snapshot, found map[string]*cluster.ImageConfig) { s.ImageConfigs = sorted(found) }),
+			feedOf(cluster.PartImageBuilds, newSource("machineosbuilds", c.mcfg.MachineOSBuilds(), all, afresh(mco.ReadImageBuild)),
+				func(s *cluster.Snapshot, found map[string]*cluster.ImageBuild) { s.ImageBuilds = sorted(found) }),
 		},
 		reports: []feed{
 			feedOf(cluster.PartOperatorPods, newSource("pods", c.core.Pods(mco.Namespace), ownPods, afresh(mco.ReadUnwellPod)),
 				func(s *cluster.Snapshot, found map[string]*cluster.UnwellPod) { s.UnwellPods = sorted(found) }),
 			feedOf(cluster.PartNodeReports, newSource("machineconfignodes", c.mcfg.MachineConfigNodes(), all, afresh(mco.ReadNodeReport)),
 				func(s *cluster.Snapshot, found map[string]*cluster.NodeReport) { s.NodeReports = found }),
-			feedOf(cluster.PartImageBuilds, newSource("machineosconfigs", c.mcfg.MachineOSConfigs(), all, afresh(mco.ReadImageConfig)),
-				func(s *cluster.Snapshot, found map[string]*cluster.ImageConfig) { s.ImageConfigs = sorted(found) }),
-			feedOf(cluster.PartImageBuilds, newSource("machineosbuilds", c.mcfg.MachineOSBuilds(), all, afresh(mco.ReadImageBuild)),
-				func(s *cluster.Snapshot, found map[string]*cluster.ImageBuild) { s.ImageBuilds = sorted(found) }),
 		},
 	}
 }
 
 // takeOverAdvice copies what the reports and the lookups gave an earlier snapshot.
 func takeOverAdvice(s, known *cluster.Snapshot) {
-	s.UnwellPods, s.NodeReports, s.ImageConfigs, s.ImageBuilds = known.UnwellPods, known.NodeReports, known.ImageConfigs, known.ImageBuilds
+	s.UnwellPods, s.NodeReports = known.UnwellPods, known.NodeReports
 	s.CertificateRequests, s.DeletedMachines, s.Peers, s.Evictions = known.CertificateRequests, known.DeletedMachines, known.Peers, known.Evictions
 	s.Logs = cluster.Logs{Controller: known.Logs.Controller, Daemon: maps.Clone(known.Logs.Daemon)}
 	for _, part := range []cluster.Part{
-		cluster.PartOperatorPods, cluster.PartNodeReports, cluster.PartImageBuilds,
+		cluster.PartOperatorPods, cluster.PartNodeReports,
 		cluster.PartCertificateRequests, cluster.PartDeletedMachines, cluster.PartPeers, cluster.PartLogs,
 	} {
 		s.NoteGap(part, known.Unread[part])
 	}
 	dropOutdatedLogs(s, known)
+}
+
+// takeOverImages keeps a read that has failed from changing a plan. The gap stays, and no such plan starts a step until it closes.
+func takeOverImages(s, known *cluster.Snapshot) {
+	if s.Unread[cluster.PartImageBuilds] == cluster.GapFailed {
+		s.ImageConfigs, s.ImageBuilds = known.ImageConfigs, known.ImageBuilds
+	}
 }
 
 // dropOutdatedLogs keeps the lines about one error from explaining the next, whose own lines have yet to be read.

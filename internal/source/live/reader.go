@@ -91,6 +91,7 @@ func (r *Reader) Refresh(ctx context.Context, known *cluster.Snapshot) (*cluster
 		return nil, err
 	}
 	takeOverAdvice(s, known)
+	takeOverImages(s, known)
 	return s, nil
 }
 
