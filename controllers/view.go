@@ -34,7 +34,7 @@ func (r *Reconciler) cachedView(ctx context.Context) (*view, error) {
 }
 
 func (r *Reconciler) freshView(ctx context.Context, cached *view) (*view, error) {
-	snapshot, err := r.Reader.Refresh(ctx, cached.Snapshot)
+	snapshot, err := r.watcher.Refresh(ctx, cached.Snapshot)
 	if err != nil {
 		return nil, fmt.Errorf("reading the cluster before a change: %w", err)
 	}

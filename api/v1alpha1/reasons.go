@@ -34,6 +34,7 @@ const (
 const (
 	ReasonNoSafeAction      Reason = "NoSafeAction"
 	ReasonActionNotAllowed  Reason = "ActionNotAllowed"
+	ReasonRightMissing      Reason = "RightMissing"
 	ReasonRejected          Reason = "Rejected"
 	ReasonAttemptsExhausted Reason = "AttemptsExhausted"
 	ReasonReverted          Reason = "Reverted"

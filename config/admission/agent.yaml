@@ -53,7 +53,7 @@ spec:
   policyName: mcremediation-agent-pod
   validationActions: [Deny]
 ---
-# It deletes no other pod.
+# It deletes no other pod in its own namespace. blocking-pods.yaml is about all the others.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -66,6 +66,8 @@ spec:
   matchConditions:
   - name: only-the-operator
     expression: request.userInfo.username == 'system:serviceaccount:mcremediation:mcremediation-manager'
+  - name: its-own-namespace
+    expression: request.namespace == 'mcremediation'
   validations:
   - message: the operator may delete only an agent's pod
     expression: >-

@@ -6,4 +6,5 @@ resources:
 - repairs.yaml
 - machine-set.yaml
 - agent.yaml
+- blocking-pods.yaml
 - leases.yaml

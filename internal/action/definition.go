@@ -24,6 +24,9 @@ type Definition struct {
 	NeverAutomatic bool
 	// ImageMode says whether the action works on a node or a pool in image mode. If left out, it is never planned there.
 	ImageMode ImageMode
+	// OptionalRole is the manifest that grants the action's right, if no install does. Its executor says when that is missing,
+	// and oc mcr repair takes such a step beside a running operator too.
+	OptionalRole string
 	// Instead tells a person how to take a step for which a policy has no setting.
 	Instead func(v1alpha1.Step) string
 
@@ -47,6 +50,14 @@ type Definition struct {
 	// ShowsAtOnce reports whether the daemon would show its reaction to a finished step at its next try.
 	// If left out, the node gets as long as an update can take.
 	ShowsAtOnce func(v1alpha1.Step, *cluster.Node) bool
+
+	// FreesDrain is true for a step that is taken while a drain is outstanding, and that the drain answers rather than the daemon.
+	FreesDrain bool
+	// Crowds reports whether a step must wait until a drain has had its next try after another repair's step of the same action.
+	Crowds func(step, other v1alpha1.Step) bool
+	// Repeats reports whether the first step of an earlier repair, for the same subject and cause, was an attempt at the same thing.
+	// If left out, every such repair was.
+	Repeats func(s *cluster.Snapshot, step v1alpha1.Step, earlier v1alpha1.StepStatus) bool
 
 	// Task is what the node agent does for the step, if anything.
 	Task agent.Task
@@ -110,6 +121,9 @@ func (d Definition) withDefaults() Definition {
 	}
 	if d.ShowsAtOnce == nil {
 		d.ShowsAtOnce = func(v1alpha1.Step, *cluster.Node) bool { return false }
+	}
+	if d.Repeats == nil {
+		d.Repeats = func(*cluster.Snapshot, v1alpha1.Step, v1alpha1.StepStatus) bool { return true }
 	}
 	if d.Stands == nil {
 		d.Stands = func(*cluster.Snapshot, v1alpha1.Step) bool { return false }

@@ -15,6 +15,7 @@ var table = complete(
 	restoreRenderedConfig,
 	holdControlPlane,
 	syncControlPlaneTemplate,
+	deleteBlockingPod,
 )
 
 func complete(definitions ...Definition) []Definition {
@@ -40,6 +41,11 @@ func Of(name v1alpha1.Action) Definition {
 // Forces reports whether any of the steps creates the daemon's forcefile.
 func Forces(steps []v1alpha1.Step) bool {
 	return slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return Of(step.Action).Forces })
+}
+
+// FreeDrain reports whether all the steps are for a node whose drain is outstanding.
+func FreeDrain(steps []v1alpha1.Step) bool {
+	return !slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return !Of(step.Action).FreesDrain })
 }
 
 // Undoable reports whether a step has made a change that can be reversed.

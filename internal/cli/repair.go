@@ -46,7 +46,7 @@ It exits with 1 while anything is still stuck, and with 2 if it finds nothing bu
 		},
 	}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "Show the plans, and change nothing")
-	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only restore deleted rendered configs, which it may not")
+	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only do what it may lack the right to: restore deleted rendered configs, and delete pods that block a drain")
 	cmd.Flags().StringVar(&c.agentImage, "agent-image", "", "The node agent's image (default: $"+local.ImageVariable+", or the installed operator's)")
 	c.confirm.addFlag(cmd)
 	return cmd

@@ -13,11 +13,17 @@ type Pod struct {
 	Namespace string
 	Name      string
 	UID       types.UID
+	// Created is zero if a dump does not tell.
+	Created time.Time
 	// Node is empty for a pod that has not been scheduled.
 	Node   string
 	Labels labels.Set
 	// Owner is the pod's controller.
 	Owner Owner
+	// Programs has the names of the pod's containers, and the last part of the name of each one's image.
+	Programs []string
+	// ToleratesCordon is true if the scheduler may put such a pod on a cordoned node.
+	ToleratesCordon bool
 	// Phase is empty if a dump does not tell.
 	Phase corev1.PodPhase
 

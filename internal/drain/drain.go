@@ -67,7 +67,7 @@ func judgeSeen(s *cluster.Snapshot, pod *cluster.Pod, quotes []Quote) Verdict {
 	case dryRun.Allowed:
 		v.Hold = Free
 	case tried:
-		v.Quotes = []Quote{{"dry run of the eviction of Pod/" + pod.Key(), dryRun.Refusal}}
+		v.Quotes = []Quote{{dryRunSource + pod.Key(), dryRun.Refusal}}
 		v.Hold = weigh(v.Hold, holdIn(dryRun.Refusal), true)
 	case len(quotes) > 0:
 		told := holdIn(quotes[0].Text)

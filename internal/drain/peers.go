@@ -10,6 +10,14 @@ import (
 
 // unwellPeers is a sentence that names the replicas whose trouble uses up a pod's budget. It is empty if none is known.
 func unwellPeers(s *cluster.Snapshot, n *cluster.Node, v Verdict) string {
+	if unwell := troubledPeers(s, n, v); unwell != "" {
+		return "At present " + unwell + "."
+	}
+	return ""
+}
+
+// troubledPeers is the same as a clause.
+func troubledPeers(s *cluster.Snapshot, n *cluster.Node, v Verdict) string {
 	var unwell []string
 	for _, pod := range slices.Concat(s.Peers, s.EtcdGuards, s.DrainingPods) {
 		if state := trouble(pod); state != "" && v.hasPeer(pod) {
@@ -19,10 +27,7 @@ func unwellPeers(s *cluster.Snapshot, n *cluster.Node, v Verdict) string {
 	if role := RoleOf(v.Pod); len(unwell) == 0 && (role == EtcdGuard || role == Guard) {
 		unwell = unwellMasters(s, n, role)
 	}
-	if len(unwell) == 0 {
-		return ""
-	}
-	return "At present " + text.List(slices.Compact(slices.Sorted(slices.Values(unwell)))) + "."
+	return text.List(slices.Compact(slices.Sorted(slices.Values(unwell))))
 }
 
 func (v Verdict) hasPeer(pod *cluster.Pod) bool {

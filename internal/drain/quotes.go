@@ -12,6 +12,8 @@ import (
 // Quote is something that was said about a drain. Text is from outside.
 type Quote struct{ Source, Text string }
 
+const dryRunSource = "dry run of the eviction of Pod/"
+
 // mention is a quote about one pod. Old releases leave out the namespace.
 type mention struct {
 	Quote
@@ -149,4 +151,9 @@ func anotherDrains(s *cluster.Snapshot, n *cluster.Node) bool {
 		}
 	}
 	return false
+}
+
+// Refused reports whether the MCO has said that it failed to evict the pod.
+func (v Verdict) Refused() bool {
+	return slices.ContainsFunc(v.Quotes, func(q Quote) bool { return !strings.HasPrefix(q.Source, dryRunSource) })
 }

@@ -2,7 +2,9 @@ package mco
 
 import (
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -22,10 +24,14 @@ func ReadPod(pod *corev1.Pod) *cluster.Pod {
 		Namespace: pod.Namespace,
 		Name:      pod.Name,
 		UID:       pod.UID,
+		Created:   pod.CreationTimestamp.UTC(),
 		Node:      pod.Spec.NodeName,
 		Labels:    maps.Clone(pod.Labels),
 		Owner:     readOwner(metav1.GetControllerOfNoCopy(pod)),
+		Programs:  programs(pod),
 		Phase:     pod.Status.Phase,
+
+		ToleratesCordon: slices.ContainsFunc(pod.Spec.Tolerations, toleratesCordon),
 	}
 	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	p.Evictable = !static && p.Owner.Kind != "Node" && (p.Owner.Kind != "DaemonSet" || p.Finished())
@@ -42,6 +48,20 @@ func ReadPod(pod *corev1.Pod) *cluster.Pod {
 		p.Finalizers = pick.Names(pod.Finalizers, func(name string) string { return Sanitize(name, maxName) })
 	}
 	return p
+}
+
+func programs(pod *corev1.Pod) (names []string) {
+	for _, c := range pod.Spec.Containers {
+		image, _, _ := strings.Cut(c.Image, "@")
+		image, _, _ = strings.Cut(path.Base(image), ":")
+		names = append(names, shared(Sanitize(c.Name, maxName)), shared(Sanitize(image, maxName)))
+	}
+	return slices.Compact(names)
+}
+
+func toleratesCordon(t corev1.Toleration) bool {
+	anyTaint := t.Key == "" && t.Operator == corev1.TolerationOpExists
+	return (anyTaint || t.Key == corev1.TaintNodeUnschedulable) && (t.Effect == "" || t.Effect == corev1.TaintEffectNoSchedule)
 }
 
 // stopped is for a deleted pod that is not in a final phase, as none is before 4.14.

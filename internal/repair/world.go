@@ -14,7 +14,7 @@ import (
 	"mcremediation.io/operator/internal/repair/policy"
 )
 
-// NewWorld diagnoses a snapshot, and reads the Leases and agent pods. The caller adds the policies and the repairs.
+// NewWorld diagnoses a snapshot, and reads the Leases, the agent pods and the optional rights. The caller adds the policies and the repairs.
 func (e *Engine) NewWorld(ctx context.Context, s *cluster.Snapshot, reader client.Reader) (*World, error) {
 	leases, err := lease.List(ctx, reader)
 	if err != nil {
@@ -24,8 +24,9 @@ func (e *Engine) NewWorld(ctx context.Context, s *cluster.Snapshot, reader clien
 	if err := reader.List(ctx, &pods, client.InNamespace(e.Agents.Namespace), client.MatchingLabels{agent.LabelKey: agent.LabelValue}); err != nil {
 		return nil, fmt.Errorf("listing agent pods: %w", err)
 	}
+	report := diagnosis.Diagnose(s)
 	return &World{
-		Situation: policy.Situation{Snapshot: s, Report: diagnosis.Diagnose(s), Leases: leases, Holder: e.Keeper.Holder},
+		Situation: policy.Situation{Snapshot: s, Report: report, Leases: leases, Holder: e.Keeper.Holder, MissingRights: e.missingRights(ctx, report.Findings)},
 		AgentPods: pods.Items,
 	}, nil
 }

@@ -52,6 +52,12 @@ type Concluder interface {
 	Conclude(ctx context.Context, req Request, progress Progress) error
 }
 
+// Restricted is an Executor whose right is optional.
+type Restricted interface {
+	// MissingRight completes "the right to" with what the step needs and the client lacks. It is empty if there is no such thing.
+	MissingRight(ctx context.Context, step v1alpha1.Step) (string, error)
+}
+
 // Progress is how an applied step is getting on.
 type Progress struct {
 	Done bool
@@ -112,5 +118,6 @@ func NewSet(c client.Client, agents Agents) Set {
 		v1alpha1.ActionRestoreRenderedConfig:    restoreRenderedConfig{agents},
 		v1alpha1.ActionHoldControlPlane:         holdControlPlane{machineSet{c}},
 		v1alpha1.ActionSyncControlPlaneTemplate: syncControlPlaneTemplate{machineSet{c}},
+		v1alpha1.ActionDeleteBlockingPod:        deleteBlockingPod{c},
 	}
 }

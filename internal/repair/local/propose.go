@@ -69,7 +69,7 @@ func (s *Repairer) leaveToOthers(p *Proposal, mended map[string]bool) {
 	step := p.Plan.Steps[0]
 	var why string
 	switch definition := action.Of(step.Action); {
-	case s.BesideOperator && definition.Setting != nil:
+	case s.BesideOperator && definition.Setting != nil && definition.OptionalRole == "":
 		why = "This is left to the operator."
 	case definition.MendsCluster && mended[step.Config]:
 		why = "Restoring the config from another node mends this one too."

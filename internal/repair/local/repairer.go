@@ -33,7 +33,7 @@ type Repairer struct {
 	// hasTurn is true from when the turn may have been taken until it is given back.
 	hasTurn bool
 
-	// BesideOperator allows a running operator, and so only the steps that it never takes itself.
+	// BesideOperator allows a running operator, and so only the steps that it never takes itself, or may lack the right to.
 	BesideOperator bool
 	// Waiting is told, once, what keeps Run from starting.
 	Waiting func(why string)

@@ -46,6 +46,7 @@ var gates = []gate{
 	{decide: (*Judge).hasPlan},
 	{decide: (*Judge).inForce},
 	{decide: (*Judge).permitted},
+	{decide: (*Judge).hasRights, skips: holding},
 	{decide: (*Judge).asPlanned, skips: starting},
 	{decide: (*Judge).notRebootedYet},
 	{decide: (*Judge).notReverted, skips: stepping | holding},
@@ -58,6 +59,7 @@ var gates = []gate{
 	// A node that drains or goes down under a step is doing what the step asked.
 	{decide: (*Judge).daemonCanAct, skips: holding},
 	{decide: (*Judge).nodeIsFree},
+	{decide: (*Judge).spacedOut, skips: holding},
 	{decide: (*Judge).hasCapacity},
 }
 

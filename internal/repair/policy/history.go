@@ -87,7 +87,10 @@ func CountsAsAttempt(r *v1alpha1.MCRepair, now time.Time) bool {
 
 // attemptsLeft is about a repair's first step.
 func (j *Judge) attemptsLeft(c Case) Decision {
-	attempts, limit := j.attempts(c.Finding), j.Coverage[c.Finding.Pool].MaxAttempts
+	next, limit := c.Plan.Steps[0], j.Coverage[c.Finding.Pool].MaxAttempts
+	attempts := slices.DeleteFunc(j.attempts(c.Finding), func(r *v1alpha1.MCRepair) bool {
+		return len(r.Status.Steps) > 0 && !action.Of(next.Action).Repeats(j.Snapshot, next, r.Status.Steps[0])
+	})
 	if len(attempts) < limit || c.Repair.Spec.Retry || len(c.Repair.Status.Steps) > 0 && c.Repair.Status.Steps[0].FinishedAt != nil {
 		return Decision{}
 	}

@@ -18,6 +18,8 @@ type Situation struct {
 	diagnosis.Report
 	Repairs []*v1alpha1.MCRepair
 	Leases  lease.Leases
+	// MissingRights has the subjects whose plan needs a right that is not known to be granted.
+	MissingRights map[v1alpha1.Subject]MissingRight
 	// Remembered are the precedents of the last look, which outlast a deleted repair.
 	Remembered Precedents
 	// Holder is the identity under which we hold Leases.

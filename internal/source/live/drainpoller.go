@@ -45,6 +45,14 @@ func (p *drainPoller) wake() {
 
 func (p *drainPoller) latest() *drains { return p.last.Load() }
 
+// adopt takes the pods and budgets of a later read of the same nodes. They expire when those before them would have.
+func (p *drainPoller) adopt(s *cluster.Snapshot) {
+	last, complete := p.latest(), s.Unread[cluster.PartDrainingPods] == "" && s.Unread[cluster.PartBudgets] == ""
+	if last != nil && complete && len(last.nodes) > 0 && slices.Equal(last.nodes, drainingNodes(s.Nodes)) {
+		p.last.CompareAndSwap(last, &drains{nodes: last.nodes, pods: s.DrainingPods, budgets: s.Budgets})
+	}
+}
+
 func (p *drainPoller) status() (listed bool, failure error) { return p.latest() != nil, nil }
 
 func (p *drainPoller) run(ctx context.Context) {
@@ -82,7 +90,7 @@ func (p *drainPoller) poll(ctx context.Context, draining []string) {
 	case ctx.Err() != nil:
 	case err != nil:
 		klog.FromContext(ctx).Error(err, "Cannot read the pods of draining nodes; will keep trying")
-		// They only inform advice, so they must not keep the watcher from syncing.
+		// Without them nothing is deleted, so they must not keep the watcher from syncing.
 		if p.last.CompareAndSwap(nil, &drains{}) {
 			p.changed()
 		}

@@ -118,7 +118,7 @@ func (r *Reader) readDrains(ctx context.Context, draining []string) (*drains, er
 }
 
 // podsOn asks the server's cache, which is indexed by node. For a quorum read, servers before 1.31
-// would scan every pod in etcd, and these pods only ever inform advice.
+// would scan every pod in etcd, so a pod that is to be deleted is read again by itself.
 func (r *Reader) podsOn(ctx context.Context, node string) (map[string]*cluster.Pod, error) {
 	selection := metav1.ListOptions{
 		FieldSelector:   fields.OneTermEqualSelector("spec.nodeName", node).String(),
