@@ -27,7 +27,7 @@ func (v *view) controlPlaneFindings() []Finding {
 			f.Nodes = append(f.Nodes, master.Node)
 		}
 	}
-	return []Finding{f.about(v1alpha1.SubjectControlPlaneMachineSet, controlPlaneSet, mco.MasterPool)}
+	return []Finding{v.sparingTwoMasters(f, true).about(v1alpha1.SubjectControlPlaneMachineSet, controlPlaneSet, mco.MasterPool)}
 }
 
 // Drift returns how the template differs from the masters in what this release's operator compares.

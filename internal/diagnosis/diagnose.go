@@ -57,11 +57,11 @@ func (p *pool) findings() []Finding {
 				inTarget.citeReason(n)
 			}
 		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
-			findings = append(findings, f.citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
+			findings = append(findings, p.sparingTwoMasters(f, p.isMaster(n)).citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
 		}
 	}
 	if f := p.ownFinding(inTarget, slices.ContainsFunc(findings, func(f Finding) bool { return !f.Quiet })); f != nil {
-		findings = append(findings, p.guard(f).about(v1alpha1.SubjectPool, p.Name, p.Name))
+		findings = append(findings, p.sparingTwoMasters(p.guard(f), p.hasMasters()).about(v1alpha1.SubjectPool, p.Name, p.Name))
 	}
 	return findings
 }

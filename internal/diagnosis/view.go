@@ -18,6 +18,7 @@ import (
 type view struct {
 	*cluster.Snapshot
 	singleNode bool
+	twoNodes   bool
 	allDown    bool
 	members    mco.Membership
 	pools      []*pool
@@ -41,7 +42,7 @@ type pool struct {
 
 func newView(s *cluster.Snapshot) *view {
 	v := &view{
-		Snapshot: s, singleNode: mco.SingleNode(s), allDown: allDown(s), members: mco.Assign(s),
+		Snapshot: s, singleNode: mco.SingleNode(s), twoNodes: mco.TwoNodesWithFencing(s), allDown: allDown(s), members: mco.Assign(s),
 		reasons: map[string]mco.Reason{}, complaint: mco.ParseComplaint(s.Operator), unjudged: sets.New[string](), notes: sets.New[string](), awaiting: sets.New[string](),
 	}
 	for _, p := range fault.Pools(s, v.members) {
