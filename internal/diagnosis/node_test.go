@@ -75,8 +75,8 @@ func TestOSFaults(t *testing.T) {
 	layered := sim.Config("50-layered", worker, "")
 	layered.Spec.OSImageURL = "registry.example/typo:1"
 	w = newWorld(t, v420).apply(layered).drain().fail("failed to update OS to registry.example/typo:1 : manifest unknown")
-	w.Expect(w.expect("worker-0 OSUpdateFailed [50-layered] []").Advice).To(ContainSubstring("registry.example/typo:1"))
-	w.apply(motd()).expect("worker-0 OSUpdateFailed [50-layered] []")
+	w.Expect(w.expect("worker OSUpdateFailed [50-layered] [QuarantineConfig]").Advice).To(ContainSubstring("registry.example/typo:1"))
+	w.apply(motd()).expect("worker OSUpdateFailed [50-layered] [QuarantineConfig]")
 	w.remove("50-layered").expect("worker-0 StaleTarget [] [RetargetNode]")
 	w.drain().expect("worker-0 Recovering [] []")
 }

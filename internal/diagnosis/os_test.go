@@ -46,7 +46,7 @@ func TestEachOSFailureHasItsAdviceAndItsCulprit(t *testing.T) {
 		"503 Service Unavailable":               {"", "often passes"},
 		"x509: certificate signed by a unknown": {"50-image", "trusted CA bundle"},
 		"unauthorized":                          {"50-image", "pull-secret"},
-		"manifest unknown":                      {"50-image", "ImageDigestMirrorSet"},
+		"manifest unknown, connection refused":  {"50-image", "ImageDigestMirrorSet"},
 		"Source image rejected":                 {"50-image", "ClusterImagePolicy"},
 		"Transaction in progress":               {"", "rpm-ostree cancel"},
 		"No space left":                         {"", "cleanup -bm"},

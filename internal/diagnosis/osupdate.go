@@ -85,6 +85,10 @@ func osUpdateFailed(in input) *Finding {
 	if failure.Class != mco.OSNotFinalized {
 		f.advise(keepsTrying)
 	}
+	old := func(name string) bool { return slices.Contains(in.pool.Completed.Sources, name) }
+	if failure.Uninstallable() && len(f.Culprits) == 1 && old(f.Culprits[0]) {
+		f.withhold(v1alpha1.WithheldUnsafe, "%s was part of the pool's last complete rollout, so a quarantine would take away more than the fault", f.Culprits[0])
+	}
 	switch {
 	case failure.Line != nil:
 		return f.citeLog(*failure.Line)
@@ -143,13 +147,18 @@ var (
 	notOnHost     = regexp.MustCompile(`(?i)no (karg|key)|not found|failed to find`)
 )
 
+// outputOf returns what the command in an error printed.
+func outputOf(err string) string {
+	if at := commandOutput.FindStringIndex(err); at != nil {
+		return err[at[1]:]
+	}
+	return err
+}
+
 // packageSources blames a config however old it is, since an upgrade can take its package away. The command lists
 // innocent packages too, so it counts only if the output names none.
 func packageSources(p *fault.Pool, err string) []string {
-	output := err
-	if at := commandOutput.FindStringIndex(err); at != nil {
-		output = err[at[1]:]
-	}
+	output := outputOf(err)
 	named := pick.Where(p.Blamable(), func(c *cluster.Config) bool { return mco.BringsPackageIn(c, output) })
 	if len(named) == 0 && !namesPackages.MatchString(output) {
 		named = p.Suspects(func(c *cluster.Config) bool { return mco.BringsPackageIn(c, err) })

@@ -104,6 +104,8 @@ func (p *pool) faultReportedBy(n *cluster.Node) *Finding {
 		return p.applyFault(n, r)
 	case r.Kind == mco.ReasonFileMismatch:
 		return p.halfWrittenFault(n, r)
+	case r.Kind == mco.ReasonOSUpdate:
+		return uninstallableInTarget(p.input(n))
 	case !r.Kind.Refusal() || !p.refusesTarget(n, r) && !p.targetRepeats(n, r):
 		return nil
 	case r.Kind == mco.ReasonFIPS:
@@ -178,6 +180,9 @@ func (p *pool) hitByTarget(n *cluster.Node) bool {
 	switch r := p.reason(n.Reason); r.Kind {
 	case mco.ReasonFileMismatch:
 		return p.validatedAgainst(n, r) != n.CurrentConfig || p.halfWritten(n, r) || p.clashesIn(n.CurrentConfig, r)
+	case mco.ReasonOSUpdate:
+		missing, _ := newToTarget(p.input(n))
+		return missing != nil
 	case mco.ReasonUnknown:
 		return n.UpdatePending()
 	default:
