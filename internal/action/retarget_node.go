@@ -24,7 +24,7 @@ var retargetNode = Definition{
 	},
 	ByHand: retargetByHand,
 
-	Cost: onNode(costOfRetargeting),
+	Cost: onNode(withNotReady(costOfRetargeting)),
 	Before: func(s Scene) string {
 		return cmp.Or(s.againstAnyStep(), s.againstTarget(), s.againstMovingTo(s.Target))
 	},
@@ -38,6 +38,8 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 		return Cost{Text: "Parking reboots nothing."}
 	case step.Config != node.CurrentConfig || mco.ClusterRelease(s).Lacks(mco.SkipsNeedlessReboot):
 		return costOfUpdate(s, node, step.Config)
+	case node.State == cluster.StateWorking && node.UpdatePending():
+		return Cost{Text: fmt.Sprintf("The node is in its update to %s, which its daemon may finish first. The way back then %s.", node.DesiredConfig, reboots(s, node))}
 	case mco.MayHaveRebootedInto(s, node):
 		return Cost{Text: fmt.Sprintf("The node's error does not show whether it has already rebooted into %s. If it has, the way back %s.", node.DesiredConfig, reboots(s, node))}
 	}

@@ -66,11 +66,17 @@ func unlessDown(in input, f *Finding) *Finding {
 	switch {
 	case !in.pool.down(in.node), f.Cause == v1alpha1.CauseDrainBlocked: // which says so itself
 		return f
+	case f.Cause == v1alpha1.CauseRecovering && in.pool.givenTimeWhileDown(in.node):
+		return f
+	case f.Cause == v1alpha1.CauseStaleTarget && len(f.Steps) > 0: // which fitToNotReady sees to
+		return f
 	case f.Cause == v1alpha1.CauseRecovering || f.Cause == v1alpha1.CauseStalled || f.Cause == v1alpha1.CauseUnknown:
 		return nodeDown(in)
 	}
-	return f.advise("The node also stays NotReady. Bring it back first.")
+	return f.advise(bringItBack)
 }
+
+const bringItBack = "The node also stays NotReady. Bring it back first."
 
 func nodeDown(in input) *Finding {
 	p, n := in.pool, in.node
@@ -108,7 +114,7 @@ func updateItWentDownIn(p *pool, n *cluster.Node) (from, to string) {
 		// Done says little: the kubelet can die of a change that needed no reboot, or soon after one.
 		from, begun = p.Completed.Name, to == p.Target.Name && !n.Reported.IsZero() && n.ReadySince.Sub(n.Reported) < reportLimit
 	}
-	if config := p.Configs[to]; !begun || from == "" || from == to || config != nil && n.ReadySince.Before(config.Created) {
+	if config := p.Configs[to]; !begun || assignedWhileDown(n) && !n.Unreachable || from == "" || from == to || config != nil && n.ReadySince.Before(config.Created) {
 		return "", ""
 	}
 	return from, to
@@ -118,16 +124,20 @@ func adviseOnUpdate(f *Finding, p *pool, from, to *cluster.Config) {
 	if from == nil || to == nil {
 		return
 	}
-	if changes := describeUpdate(from, to); len(changes) > 0 {
-		f.advise("That update changed %s.", text.List(changes))
-	}
+	f.adviseOnChanges("That update changed", from, to)
 	if added := p.Added(); len(added) > 0 && to == p.TargetConfig {
 		f.advise("It brought %s.", text.List(added))
 	}
 	if to != p.TargetConfig {
-		f.advise("The pool has since moved to %s, which the node cannot fetch while it is down.", p.Target.Name)
+		f.advise("The pool has since moved to %s, which the MCO does not give to a node that is down.", p.Target.Name)
 	} else if len(p.Members) > 1 {
 		f.advise("Do not raise maxUnavailable or delete the node until you know why: the next node would get the same update.")
+	}
+}
+
+func (f *Finding) adviseOnChanges(lead string, from, to *cluster.Config) {
+	if changes := describeUpdate(from, to); len(changes) > 0 {
+		f.advise("%s %s.", lead, text.List(changes))
 	}
 }
 

@@ -32,6 +32,8 @@ var (
 	}
 	// silentRules are for a node that reports no error.
 	silentRules = chain{
+		notReadyOnAbandonedConfig,
+		retargetedWhileNotReady,
 		downInUpdate,
 		drainHeldByBudget,
 		noProgress,

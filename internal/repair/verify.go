@@ -126,10 +126,19 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 		return recovered("The node is Done on %s, Ready and schedulable.%s", node.CurrentConfig, p.unexamined(r))
 	case node.Failed() && node.Note != cluster.NoteOutdated && !p.onTheMove(node, f) && p.hadItsChance(r, node):
 		return stillStuck(f)
+	case p.staysDown(r, node, f):
+		return stillStuck(f)
 	case p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):
 		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonTimedOut, "The steps were taken, and the node did not finish its update in time."}
 	}
 	return waiting
+}
+
+// staysDown reports whether a step that was meant to bring a NotReady node back has had its time, and has not.
+func (p *pass) staysDown(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosis.Finding) bool {
+	last := lastStep(r)
+	return f != nil && f.Cause == v1alpha1.CauseNodeDown && slices.Contains(last.Cautions, v1alpha1.CautionNodeNotReady) &&
+		p.past(last.FinishedAt.Time, p.Timeouts.Step) && p.past(node.Reported, p.Timeouts.Step)
 }
 
 // leftCordoned reports whether a Done node's cordon is no longer the MCO's to lift. Old daemons say Done first.

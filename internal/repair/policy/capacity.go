@@ -27,14 +27,19 @@ func (j *Judge) node(c Case) *cluster.Node {
 func (j *Judge) daemonCanAct(c Case) Decision {
 	switch node := j.node(c); {
 	case node == nil:
-	case !node.Ready:
-		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, so its daemon could not act.")
+	case !node.Ready && (node.Unreachable || slices.ContainsFunc(c.Plan.Steps, needsReadyNode)):
+		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, and the plan is for one that is.")
 	case node.DrainOutstanding():
 		return wait(v1alpha1.ReasonDrainOutstanding, "The daemon ignores everything until its drain request has been carried out.")
 	case node.Failed() && node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(mco.BootAllowance)) && slices.ContainsFunc(c.Plan.Steps, worksOnHost):
 		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(mco.BootAllowance))
 	}
 	return Decision{}
+}
+
+// needsReadyNode is false only for a step that was planned, and so approved, for a node that is not.
+func needsReadyNode(step v1alpha1.Step) bool {
+	return !slices.Contains(step.Cautions, v1alpha1.CautionNodeNotReady)
 }
 
 func worksOnHost(step v1alpha1.Step) bool { return step.BootID != "" }
@@ -107,10 +112,10 @@ func (j *Judge) withinConcurrency(c Case) Decision {
 	return Decision{}
 }
 
-// withinBudget keeps the pool's maxUnavailable, which our writes bypass. A cordoned node is out of service already.
+// withinBudget keeps the pool's maxUnavailable, which our writes bypass. A node that is cordoned or not Ready is out of service already.
 func (j *Judge) withinBudget(c Case) Decision {
 	node, pool := j.Nodes[c.Finding.Subject.Name], j.Pools[c.Finding.Pool]
-	if node.Cordoned {
+	if node.Cordoned || !node.Ready {
 		return Decision{}
 	}
 	nodes := j.Members.Nodes(pool.Name)
