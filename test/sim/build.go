@@ -123,8 +123,11 @@ func (c *Cluster) install(ctx context.Context, name string, roles []string, conf
 	if err != nil {
 		return err
 	}
-	host := daemon.Host{Release: daemons[c.options.Profile], Rules: c.rules, Disk: d, FIPS: config.Spec.FIPS, Image: config.Spec.OSImageURL}
+	host := daemon.Host{Release: daemons[c.options.Profile], Rules: c.rules, Disk: d, FIPS: config.Spec.FIPS}
 	m := &machine{Cluster: c, name: name, host: host}
+	if err := m.host.InstallOS(config); err != nil {
+		return err
+	}
 	files, err := c.rules.Parse(config)
 	if err := errors.Join(err, d.Update(ignition.Config{}, files, true), d.ForgetOrigins(), d.StoreCurrentConfig(config), m.boot()); err != nil {
 		return err

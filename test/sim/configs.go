@@ -69,6 +69,20 @@ func Realtime(name, role string) *mcfgv1.MachineConfig {
 	return config
 }
 
+// KernelArguments returns a config with kernel arguments.
+func KernelArguments(name, role string, arguments ...string) *mcfgv1.MachineConfig {
+	config := Config(name, role, "")
+	config.Spec.KernelArguments = arguments
+	return config
+}
+
+// Extensions returns a config with extensions, such as usbguard.
+func Extensions(name, role string, extensions ...string) *mcfgv1.MachineConfig {
+	config := Config(name, role, "")
+	config.Spec.Extensions = extensions
+	return config
+}
+
 // MissingUnit returns a config that enables a unit that the OS lacks. It fails after the drain, but 4.20 skips the unit.
 func MissingUnit(name, role string) *mcfgv1.MachineConfig {
 	return Config(name, role, `"systemd":{"units":[{"name":"autofs.service","enabled":true}]}`)

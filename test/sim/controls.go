@@ -52,15 +52,6 @@ func (c *Cluster) ChangeFaults(node string, change func(*Faults)) {
 	})
 }
 
-// BootImage restarts a node's daemon on another OS image, as after an update that was not finalized.
-func (c *Cluster) BootImage(node, image string) (err error) {
-	c.with(node, func(m *machine) {
-		m.host.StagedImage, m.host.Image = "", image
-		err = m.boot()
-	})
-	return err
-}
-
 // RestartDaemon is what deleting a node's daemon pod does. A daemon ignores that in the middle of an update.
 func (c *Cluster) RestartDaemon(node string) {
 	c.with(node, func(m *machine) {

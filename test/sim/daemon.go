@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"mcremediation.io/operator/test/sim/daemon"
+	"mcremediation.io/operator/test/sim/ostree"
 	"mcremediation.io/operator/test/sim/render"
 )
 
@@ -38,7 +39,8 @@ func (m *machine) runDaemon(ctx context.Context) error {
 	if retryDue {
 		m.due = time.Now().Add(m.options.Retry)
 	}
-	m.link.ctx, m.host.UnpullableImage = ctx, m.UnpullableImage
+	m.link.ctx = ctx
+	m.host.OS.Sources = ostree.Sources{UnpullableImage: m.UnpullableImage, RebaseError: m.RebaseError, MissingPackage: m.MissingPackage}
 	for {
 		m.link.lastLook, m.link.agentRan = time.Now(), m.agentRuns()
 		if action, err := m.daemon.Advance(retryDue); action == nil {
@@ -52,6 +54,8 @@ func (m *machine) stalls() bool { return m.SlowToForce && m.host.Disk.Exists(ren
 func (l *daemonLink) Node() *corev1.Node { return l.node }
 
 func (l *daemonLink) Config(name string) *mcfgv1.MachineConfig { return l.objects.configs[name] }
+
+func (l *daemonLink) PackagesIn(string) []string { return nil }
 
 // Annotate takes no lock, as the real daemon retries on a conflict.
 func (l *daemonLink) Annotate(annotations daemon.Annotations) error {
@@ -81,7 +85,8 @@ func (l *daemonLink) Uncordon() (bool, error) {
 
 func (l *daemonLink) Commit(update daemon.Commitment) {
 	l.record(Disruption{
-		Node: l.name, From: update.From, To: update.To, Forced: update.Forced, Forcefile: update.Forcefile,
+		Node: l.name, From: update.From, To: update.To, ToImage: update.ToImage, FromUnknown: l.Config(update.From) == nil,
+		Forced: update.Forced, Forcefile: update.Forcefile,
 		Began: l.lastLook, AgentRan: l.agentRan, Stuck: Failed(l.node), Reported: l.reported,
 	})
 	if update.Forced {

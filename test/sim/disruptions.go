@@ -8,6 +8,10 @@ type Disruption struct {
 	Node string
 	// From is the config on the disk, and To the one to be applied.
 	From, To string
+	// FromUnknown is true if no MachineConfig had the name From, as when somebody has renamed the copy on the disk.
+	FromUnknown bool
+	// ToImage is the image that goes with To in image mode.
+	ToImage string
 	// Began is the point of no return. Rebooted and Back are zero until the node has gone down, and come up.
 	Began, Rebooted, Back time.Time
 	// Stuck is true if the node was Degraded or Unreconcilable when it began.
@@ -35,7 +39,7 @@ func (c *Cluster) Disruptions() (all []Disruption) {
 
 // record adds a disruption, unless it only tries a failed update again.
 func (m *machine) record(d Disruption) {
-	if last := m.lastDisruption(); last == nil || d.Forced || !last.Rebooted.IsZero() || last.From != d.From || last.To != d.To {
+	if last := m.lastDisruption(); last == nil || d.Forced || !last.Rebooted.IsZero() || last.From != d.From || last.To != d.To || last.ToImage != d.ToImage {
 		m.disruptions = append(m.disruptions, d)
 	}
 }

@@ -55,7 +55,7 @@ func (p *process) termination() (corev1.PodPhase, *corev1.ContainerStateTerminat
 
 func (m *machine) runKubelet(ctx context.Context) error {
 	var errs []error
-	if !m.backAt.IsZero() && time.Now().After(m.backAt) && !Ready(m.node) {
+	if !m.backAt.IsZero() && time.Now().After(m.backAt) && readiness(m.node) == corev1.ConditionUnknown {
 		errs = append(errs, m.boot())
 	}
 	if m.Rewrites != "" && !m.agentRuns() {

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"time"
 
@@ -72,6 +73,17 @@ type Faults struct {
 	CannotPull bool
 	// UnpullableImage is an OS image that the host cannot pull. An update to it fails after its files, and rolls them back.
 	UnpullableImage string
+	// RebaseError makes every rebase fail with this text. From 4.19 that is only in the daemon's log.
+	RebaseError string
+	// MissingPackage is a package that rpm-ostree cannot find, such as usbguard or kernel-rt-core.
+	MissingPackage string
+	// LosesStaged makes a reboot drop the staged deployment. LossCause, such as FullBoot, is then in the journal, and
+	// from 4.19 in an annotation and the reason. If it is empty, nothing tells why.
+	LosesStaged Loss
+	LossCause   string
+	// NotReadyWith is a path, and NotReadyOn a rendered config. While the disk has either, the kubelet reports that the
+	// node is not ready. The daemon and the pods still run.
+	NotReadyWith, NotReadyOn string
 	// Rewrites is a path that something keeps overwriting, though not under an agent's hands: the agent would refuse.
 	Rewrites string
 }
@@ -100,21 +112,37 @@ func (m *machine) boot() error {
 	}
 	m.reported, m.backAt, m.bootID = time.Time{}, time.Time{}, string(uuid.NewUUID())
 	m.startDaemon()
-	return m.host.Boot(m.bootID)
+	return errors.Join(m.shutDown(), m.host.Boot(m.bootID))
 }
 
 // report is the kubelet's status of its node.
 func (m *machine) report(ctx context.Context) error {
-	if Ready(m.node) == m.up() && m.node.Status.NodeInfo.BootID == m.bootID {
+	if readiness(m.node) == m.readiness() && m.node.Status.NodeInfo.BootID == m.bootID {
 		return nil
 	}
 	return patchStatus(ctx, m.Cluster, kubeletManager, m.node, func() { m.node.Status = m.status() })
 }
 
+// readiness is Unknown while the kubelet is silent.
+func (m *machine) readiness() corev1.ConditionStatus {
+	switch {
+	case !m.up():
+		return corev1.ConditionUnknown
+	case m.NotReadyWith != "" && m.host.Disk.Exists(m.NotReadyWith), m.NotReadyOn != "" && m.hasConfig(m.NotReadyOn):
+		return corev1.ConditionFalse
+	}
+	return corev1.ConditionTrue
+}
+
+func (m *machine) hasConfig(name string) bool {
+	config, err := m.host.Disk.CurrentConfig()
+	return err == nil && config.Name == name
+}
+
 func (m *machine) status() corev1.NodeStatus {
-	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}
-	if m.up() {
-		ready.Status = corev1.ConditionTrue
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: m.readiness(), LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}
+	if ready.Status == corev1.ConditionFalse {
+		ready.Reason, ready.Message = "KubeletNotReady", "container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady"
 	}
 	return corev1.NodeStatus{Conditions: []corev1.NodeCondition{ready}, NodeInfo: corev1.NodeSystemInfo{BootID: m.bootID}}
 }

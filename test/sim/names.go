@@ -12,6 +12,9 @@ const prefix = daemon.Prefix
 const (
 	CurrentConfig    = daemon.CurrentConfig
 	DesiredConfig    = daemon.DesiredConfig
+	CurrentImage     = daemon.CurrentImage
+	DesiredImage     = daemon.DesiredImage
+	FinalizeFailure  = daemon.FinalizeFailure
 	State            = daemon.State
 	Reason           = daemon.Reason
 	DesiredDrain     = daemon.DesiredDrain
@@ -44,13 +47,15 @@ const (
 )
 
 // Ready reports whether the node's Ready condition is true.
-func Ready(node *corev1.Node) bool {
+func Ready(node *corev1.Node) bool { return readiness(node) == corev1.ConditionTrue }
+
+func readiness(node *corev1.Node) corev1.ConditionStatus {
 	for _, condition := range node.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
-			return condition.Status == corev1.ConditionTrue
+			return condition.Status
 		}
 	}
-	return false
+	return corev1.ConditionUnknown
 }
 
 // Failed reports whether the node is Degraded or Unreconcilable.

@@ -15,11 +15,14 @@ const Prefix = "machineconfiguration.openshift.io/"
 const (
 	CurrentConfig    = Prefix + "currentConfig"
 	DesiredConfig    = Prefix + "desiredConfig"
+	CurrentImage     = Prefix + "currentImage"
+	DesiredImage     = Prefix + "desiredImage"
 	State            = Prefix + "state"
 	Reason           = Prefix + "reason"
 	DesiredDrain     = Prefix + "desiredDrain"
 	LastAppliedDrain = Prefix + "lastAppliedDrain"
 	PostConfigAction = Prefix + "post-config-action"
+	FinalizeFailure  = Prefix + "ostree-finalize-staged-failure"
 	Topology         = Prefix + "controlPlaneTopology"
 )
 
@@ -57,6 +60,10 @@ func (d *Daemon) annotate(annotations Annotations) {
 	d.await(func() (bool, error) { return true, d.cluster.Annotate(annotations) })
 }
 
-func (d *Daemon) setDone(config string) {
-	d.annotate(Annotations{CurrentConfig: config, State: Done, Reason: ""})
+func (d *Daemon) setDone(s setup) {
+	done := Annotations{CurrentConfig: s.Name, State: Done, Reason: ""}
+	if s.image != "" || d.now()[CurrentImage] != "" {
+		done[CurrentImage] = s.image
+	}
+	d.annotate(done)
 }

@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 )
 
 // change is the way from one config to another.
 type change struct {
-	from, to      *mcfgv1.MachineConfig
+	from, to      setup
 	before, after types.Config
 	forced        bool
 }
@@ -49,21 +48,29 @@ func covers(paths []string, name string) bool {
 // changesRegistries needs a drain. The real daemon reads the file, and spares the drain for some additions.
 func (c *change) changesRegistries() bool { return slices.Contains(c.files(), registriesConf) }
 
-func (c *change) changesImage() bool { return c.from.Spec.OSImageURL != c.to.Spec.OSImageURL }
+func (c *change) changesImage() bool { return c.from.osImage() != c.to.osImage() }
+
+// layered is true in image mode, where the kernel and the extensions come with the image.
+func (c *change) layered() bool { return c.from.image != "" || c.to.image != "" }
+
+func (c *change) changesKernel() bool { return kernelType(c.from) != kernelType(c.to) }
+
+func (c *change) changesArguments() bool {
+	return !slices.Equal(c.from.Spec.KernelArguments, c.to.Spec.KernelArguments)
+}
 
 func (c *change) changesExtensions() bool {
 	return !slices.Equal(c.from.Spec.Extensions, c.to.Spec.Extensions)
 }
 
 func (c *change) changesOS() bool {
-	return c.changesImage() || c.changesExtensions() || kernelType(c.from) != kernelType(c.to) ||
-		!slices.Equal(c.from.Spec.KernelArguments, c.to.Spec.KernelArguments)
+	return c.changesImage() || c.changesExtensions() || c.changesKernel() || c.changesArguments()
 }
 
 const defaultKernel = "default"
 
-func kernelType(config *mcfgv1.MachineConfig) string {
-	return cmp.Or(config.Spec.KernelType, defaultKernel)
+func kernelType(s setup) string {
+	return cmp.Or(s.Spec.KernelType, defaultKernel)
 }
 
 // files returns the paths that are added, removed or changed.

@@ -28,6 +28,8 @@ type Cluster interface {
 	Node() *corev1.Node
 	// Config returns nil if there is no such MachineConfig.
 	Config(name string) *mcfgv1.MachineConfig
+	// PackagesIn returns the extensions' packages that were built into an image.
+	PackagesIn(image string) []string
 	Annotate(Annotations) error
 	// Drain and Uncordon are for the daemon that does those itself. They report whether they are through.
 	Drain() (bool, error)
@@ -41,6 +43,8 @@ type Cluster interface {
 // Commitment is an update that a daemon has decided on.
 type Commitment struct {
 	From, To string
+	// ToImage is the image that goes with To in image mode.
+	ToImage string
 	// Forced is true if the daemon took a forcefile, and Forcefile is what that held.
 	Forced    bool
 	Forcefile string
@@ -61,9 +65,11 @@ type Daemon struct {
 	// synced is the version of the Node that was read.
 	synced string
 	// booting lasts until a first sync has succeeded, and failing from an error until the next success.
-	booting, failing bool
-	updating, held   bool
-	monitor          *monitor
+	booting, failing            bool
+	initialized, updating, held bool
+	// finalizeFailure is why the last shutdown lost its deployment, if the journal says.
+	finalizeFailure string
+	monitor         *monitor
 }
 
 // Start starts a daemon on a host. The caller must call Kill.
@@ -117,6 +123,7 @@ func (d *Daemon) report(err error) {
 	if errors.As(err, new(refusal)) {
 		state = Unreconcilable
 	}
+	d.host.log("E", "Marking %s due to: %q", state, err)
 	d.annotate(Annotations{State: state, Reason: fmt.Sprintf("%.2000s", err.Error())})
 }
 

@@ -1,37 +1,36 @@
 package daemon
 
-import (
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-
-	"mcremediation.io/operator/test/sim/disk"
-)
+import "mcremediation.io/operator/test/sim/disk"
 
 // finish follows a validated boot, or an update that needs none. It reports whether the node has its desired config.
 // A newer daemon uncordons the node, and only then marks it Done.
-func (d *Daemon) finish(written, desired *mcfgv1.MachineConfig) (arrived bool) {
-	switch arrived = written.Name == desired.Name; {
+func (d *Daemon) finish(written, desired setup) (arrived bool, err error) {
+	switch arrived = written.is(desired); {
 	case d.release.Legacy():
 		d.finishLegacy(written, arrived)
 	case arrived:
+		if err := d.verifyExtensions(written); err != nil {
+			return false, err
+		}
 		d.uncordon(written.Name)
-		d.startMonitor(written)
-		d.setDone(written.Name)
+		d.startMonitor(written.MachineConfig)
+		d.setDone(written)
 	}
-	return arrived
+	return arrived, nil
 }
 
 // finishLegacy marks the node Done first. With no pending config on record, it does not uncordon at all.
-func (d *Daemon) finishLegacy(written *mcfgv1.MachineConfig, arrived bool) {
-	d.startMonitor(written)
+func (d *Daemon) finishLegacy(written setup, arrived bool) {
+	d.startMonitor(written.MachineConfig)
 	if d.host.pending != "" {
-		d.setDone(written.Name)
+		d.setDone(written)
 		d.notePending("")
 		if arrived {
 			d.uncordon(written.Name)
 		}
 	}
 	if arrived && d.read[State] == Degraded {
-		d.setDone(written.Name)
+		d.setDone(written)
 	}
 }
 

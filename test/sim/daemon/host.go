@@ -1,9 +1,13 @@
 package daemon
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
+
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"mcremediation.io/operator/test/sim/disk"
+	"mcremediation.io/operator/test/sim/ostree"
 	"mcremediation.io/operator/test/sim/release"
 	"mcremediation.io/operator/test/sim/render"
 )
@@ -14,16 +18,14 @@ type Host struct {
 	Rules   *render.Rules
 	Disk    *disk.Disk
 	FIPS    bool
-	// Image is the booted OS image, and StagedImage the one that the next boot takes up, if any.
-	Image, StagedImage string
-	// UnpullableImage is an OS image that the registry does not have.
-	UnpullableImage string
-	Hold            Hold
+	OS      *ostree.OS
+	Hold    Hold
 	// DrainTimesOut ends the daemon's wait for a drain, once.
 	DrainTimesOut bool
 
 	// pending is the config that an old daemon has written, until it is Done on it.
 	pending string
+	logged  []string
 }
 
 // Hold makes rpm-ostree slow in the next sync that has work to do. That sync has read its Node, and can still
@@ -37,10 +39,25 @@ const (
 	UntilForcefile
 )
 
-// Boot starts the host on its staged image, if it has one.
-func (h *Host) Boot(bootID string) error {
-	h.Image, h.StagedImage = cmp.Or(h.StagedImage, h.Image), ""
-	return h.Disk.Boot(bootID, h.FIPS, nil)
+// InstallOS gives the host's disk the deployment that a config asks for.
+func (h *Host) InstallOS(config *mcfgv1.MachineConfig) (err error) {
+	first := ostree.Deployment{Image: config.Spec.OSImageURL, KernelArguments: splitArguments(config.Spec.KernelArguments), Packages: PackagesOf(config.Spec.Extensions)}
+	if kind := kernelType(setup{MachineConfig: config}); kind != defaultKernel {
+		first.Packages, first.Removals = append(first.Packages, kernelPackages(h.Release, kind)...), kernelPackages(h.Release, defaultKernel)
+	}
+	h.OS, err = ostree.Install(h.Disk, h.Release.Legacy(), first)
+	return err
+}
+
+// Boot starts the host. Its OS must have finalized or lost what was staged.
+func (h *Host) Boot(bootID string) error { return h.Disk.Boot(bootID, h.FIPS, h.OS.CommandLine()) }
+
+// Log returns the last entries that the host's daemons have logged about failures, each after its severity's letter.
+func (h *Host) Log() []string { return slices.Clone(h.logged) }
+
+func (h *Host) log(severity, format string, args ...any) {
+	const kept = 100
+	h.logged = append(h.logged[max(len(h.logged)-kept+1, 0):], severity+" "+fmt.Sprintf(format, args...))
 }
 
 // obeyHold spends the hold even if the daemon is killed in it.

@@ -45,8 +45,9 @@ func installNode(r *replay) *node {
 	n := &node{replay: r, object: &corev1.Node{}, down: true}
 	n.object.Annotations = daemon.Annotations{}
 	n.patch(r.rec.Node)
-	n.host = daemon.Host{Release: r.rec.Release, Rules: r.pool.rules, FIPS: r.rec.Host.FIPS, Image: r.rec.Host.Image, UnpullableImage: unpullableImage}
+	n.host = daemon.Host{Release: r.rec.Release, Rules: r.pool.rules, FIPS: r.rec.Host.FIPS}
 	n.installDisk()
+	n.host.OS.UnpullableImage = unpullableImage
 	n.startDaemon()
 	r.t.Cleanup(func() { n.daemon.Kill() })
 	n.finishSync()
@@ -59,8 +60,11 @@ func (n *node) startDaemon() {
 	n.Expect(n.down || n.terminated).To(BeTrue(), "the last daemon has ended "+n.where)
 	if n.down {
 		if n.losesStaged {
-			n.host.StagedImage, n.losesStaged = "", false
+			n.must(n.host.OS.Lose(""))
+		} else {
+			n.must(n.host.OS.Finalize())
 		}
+		n.losesStaged = false
 		n.must(n.host.Boot("any"))
 	}
 	if n.daemon != nil {
@@ -119,6 +123,9 @@ func (n *node) Config(name string) *mcfgv1.MachineConfig {
 	}
 	return n.pool.renders[name]
 }
+
+// PackagesIn finds none, since the recordings' images were only names.
+func (n *node) PackagesIn(string) []string { return nil }
 
 func (n *node) Annotate(annotations daemon.Annotations) error {
 	before := n.object.DeepCopy()

@@ -1,60 +1,130 @@
 package daemon
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 const rebaseTries = 5
 
-// updateOS stages the new image. Kernels, their arguments and extensions leave no trace on a simulated host.
+// updateOS stages the new image, kernel arguments, kernel and extensions.
 func (d *Daemon) updateOS(c *change) error {
-	stage := d.stage
 	if d.release.Legacy() {
-		stage = d.stageLegacy
+		return d.stageLegacy(c)
 	}
-	err := stage(c)
-	if err == nil && (c.changesExtensions() || c.changesImage()) {
-		err = d.rules.CheckExtensions(c.to.Spec.Extensions)
-	}
-	if err != nil {
-		d.dropStaged()
-	}
-	return err
-}
-
-func (d *Daemon) dropStaged() {
-	d.run("rpm-ostree cleanup -p")
-	d.host.StagedImage = ""
-}
-
-// stage compares with the booted image, so a force mends a host that has booted the wrong one.
-func (d *Daemon) stage(c *change) error {
-	if c.forced || c.changesOS() || kernelType(c.to) != defaultKernel {
-		d.dropStaged()
-	}
-	image := c.to.Spec.OSImageURL
-	if !c.forced && !c.changesImage() || image == d.host.Image {
+	if !c.forced && !c.changesOS() && !c.layered() && kernelType(c.to) == defaultKernel {
 		return nil
 	}
+	if err := d.rpmOstree("cleanup", "-p"); err != nil {
+		return fmt.Errorf("failed to remove pending deployment: %w", err)
+	}
+	return d.dropStagedAfter(d.stage(c))
+}
+
+// stage compares the image with the booted one, and all else with the old config. So a force brings back only the image.
+func (d *Daemon) stage(c *change) error {
+	rebases := (c.forced || c.changesImage()) && c.to.osImage() != d.host.OS.Booted().Image
+	swapsKernel := !c.layered() && (rebases || c.changesKernel())
+	if swapsKernel {
+		if err := d.resetKernel(); err != nil {
+			return err
+		}
+	}
+	if rebases {
+		if err := d.rebase(c.to.osImage()); err != nil {
+			return err
+		}
+	}
+	if err := d.stageArguments(c, "--delete-if-present="); err != nil || c.layered() {
+		return err
+	}
+	if swapsKernel {
+		if err := d.swapKernel(kernelType(c.to)); err != nil {
+			return err
+		}
+	}
+	return d.stageExtensions(c)
+}
+
+func (d *Daemon) rebase(image string) error {
 	for range rebaseTries {
-		d.run("rpm-ostree rebase --experimental ostree-unverified-registry:" + image)
-		if d.pull(image) {
+		err := d.rpmOstree("rebase", "--experimental", "ostree-unverified-registry:"+image)
+		if err == nil {
 			return nil
 		}
+		d.host.log("W", "Failed to update OS to %s (will retry): %v", image, err)
 	}
 	return fmt.Errorf("Failed to update OS to %s after retries: timed out waiting for the condition", image)
 }
 
-// stageLegacy compares only the two configs, forced or not.
+// stageLegacy compares only the two configs, forced or not, and builds on any deployment that is staged.
 func (d *Daemon) stageLegacy(c *change) error {
-	if image := c.to.Spec.OSImageURL; c.changesImage() && !d.pull(image) {
-		return fmt.Errorf("failed to update OS to %s : manifest unknown", image)
+	if image := c.to.osImage(); c.changesImage() {
+		err := d.rpmOstree("rebase", "--experimental", "/run/mco-machine-os-content/os-content-1/srv/repo:0",
+			"--custom-origin-url", "pivot://"+image, "--custom-origin-description", "Managed by machine-config-operator")
+		if err != nil {
+			return fmt.Errorf("failed to update OS to %s : %w", image, err)
+		}
 	}
-	return nil
+	err := d.stageArguments(c, "--delete=")
+	if err == nil {
+		err = d.swapKernelLegacy(c)
+	}
+	if err == nil {
+		err = d.stageExtensions(c)
+	}
+	return d.dropStagedAfter(err)
 }
 
-func (d *Daemon) pull(image string) bool {
-	if image == d.host.UnpullableImage {
-		return false
+func (d *Daemon) dropStagedAfter(cause error) error {
+	if cause == nil {
+		return nil
 	}
-	d.host.StagedImage = image
-	return true
+	d.host.log("I", "Rolling back applied changes to OS due to error: %v", cause)
+	if err := d.rpmOstree("cleanup", "-p"); err != nil {
+		return fmt.Errorf("error removing staged deployment: [%w, %w]", err, cause)
+	}
+	return cause
+}
+
+// stageArguments deletes all of the old config's arguments, and appends all of the new one's.
+func (d *Daemon) stageArguments(c *change, deleteOption string) error {
+	if !c.changesArguments() {
+		return nil
+	}
+	command := []string{"kargs"}
+	for _, argument := range splitArguments(c.from.Spec.KernelArguments) {
+		command = append(command, deleteOption+argument)
+	}
+	for _, argument := range splitArguments(c.to.Spec.KernelArguments) {
+		command = append(command, "--append="+argument)
+	}
+	return d.rpmOstree(command...)
+}
+
+// splitArguments splits a config's entries at the spaces that are not in double quotes.
+func splitArguments(entries []string) (arguments []string) {
+	for _, entry := range entries {
+		quoted := false
+		arguments = append(arguments, strings.FieldsFunc(entry, func(r rune) bool {
+			quoted = quoted != (r == '"')
+			return !quoted && strings.ContainsRune(" \t\r\n", r)
+		})...)
+	}
+	return arguments
+}
+
+// without returns the names that are not among the others.
+func without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+}
+
+func (d *Daemon) rpmOstree(args ...string) error {
+	command := "rpm-ostree " + strings.Join(args, " ")
+	d.run(command)
+	if err := d.host.OS.Run(args...); err != nil {
+		return fmt.Errorf("error running %s: %w\n: exit status 1", command, err)
+	}
+	return nil
 }

@@ -25,9 +25,10 @@ type recording struct {
 	Rendered       map[string]recordedRender
 	// Host and Node are every node's at the start.
 	Host struct {
-		Image string
-		FIPS  bool
-		Files files
+		Image           string
+		FIPS            bool
+		KernelArguments []string
+		Files           files
 	}
 	Node  nodeFields
 	Steps []step
@@ -36,7 +37,9 @@ type recording struct {
 		Node    nodeFields
 		Reboots int
 		Image   string
-		Files   files
+		// KernelArguments and Packages are nil where they were not recorded.
+		KernelArguments, Packages []string
+		Files                     files
 	}
 }
 
@@ -54,6 +57,8 @@ type step struct {
 	Then   []event
 
 	Name, Config, Command, BootedImage string
+	Image, Stderr                      string
+	WithoutKernelArguments             []string
 	Path, From, To, Contents           string
 	Mode                               mode
 	Spec                               mcfgv1.MachineConfigSpec
@@ -67,12 +72,12 @@ type event struct {
 	At       times
 	By, Node string
 
-	Set                   nodeFields
-	PoolTarget            string
-	Write                 []string
-	Remove, Link, Run     string
-	PendingConfig         *string
-	Reboot, DaemonStarted bool
+	Set                    nodeFields
+	PoolTarget             string
+	Write                  []string
+	Remove, Link, Run, Log string
+	PendingConfig          *string
+	Reboot, DaemonStarted  bool
 	// Repeat has events that came once for each time in At.
 	Repeat []event
 }

@@ -13,6 +13,7 @@ import (
 	"mcremediation.io/operator/test/recordings"
 	"mcremediation.io/operator/test/sim/daemon"
 	"mcremediation.io/operator/test/sim/disk"
+	"mcremediation.io/operator/test/sim/ostree"
 )
 
 // TestReplay runs the simulated daemon in lockstep with each recording of the real one.
@@ -21,19 +22,20 @@ import (
 //   - each write to the Node, with just the annotations that it changes;
 //   - each path that is written, removed or linked, each command, each note of a pending config, and each reboot;
 //   - that the daemon does nothing while a drain or an uncordon is unanswered, or where the recording has a long silence;
+//   - that each recorded entry of the log has been made;
 //   - each new target of the pool, with what the simulation renders;
-//   - at the end, and again after one more try: the Node, the image, the reboots, and every file's contents, mode
-//     or link, which is where a unit's state shows.
+//   - at the end, and again after one more try: the Node, the reboots, the booted image, kernel arguments and packages,
+//     and every file's contents, mode or link, which is where a unit's state shows.
 //
 // Taken from the recording, since it varies from run to run:
 //   - when a step or a controller's write falls among the daemon's actions. The controllers' writes are inputs;
 //   - how many retries there are, and when. A sync runs when the recording has its next action, or a long silence;
-//   - whether a retry read the Node before the daemon's own report of failure had reached its cache.
+//   - whether a retry read the Node before the daemon's own last report had reached its cache.
 //
 // Not compared: the commands in unmodelled, and the paths in unrecorded.
 func TestReplay(t *testing.T) {
 	names, err := fs.Glob(recordings.Daemon, "daemon/*/*.json")
-	NewWithT(t).Expect(names, err).To(HaveLen(59))
+	NewWithT(t).Expect(names, err).To(HaveLen(88))
 	for _, name := range names {
 		t.Run(strings.TrimSuffix(strings.TrimPrefix(name, "daemon/"), ".json"), func(t *testing.T) {
 			rec, err := load(name)
@@ -44,11 +46,11 @@ func TestReplay(t *testing.T) {
 }
 
 // unmodelled are the starts of commands that change nothing which a simulated host has.
-var unmodelled = []string{"cp --recursive ", "nice -- ionice -c 3 oc image extract ", "rpm-ostree override ", "rpm-ostree kargs "}
+var unmodelled = []string{"cp --recursive ", "nice -- ionice -c 3 oc image extract "}
 
 // unrecorded are the starts of paths that the recordings' lists of files leave out, or catch only by chance.
 // The daemon's writes to its own directory are still compared as actions, but for its noorig stamps.
-var unrecorded = []string{"/proc/", "/etc/machine-config-daemon/", "/etc/mco/.internal-registry-pull-secret.json"}
+var unrecorded = []string{"/proc/", ostree.StateDir, "/etc/machine-config-daemon/", "/etc/mco/.internal-registry-pull-secret.json"}
 
 // A silence of so many seconds is long. A failing daemon retries every minute, and any other reacts at once.
 const (
@@ -106,6 +108,9 @@ func (r *replay) play() {
 	}
 	r.where = "at the end"
 	r.compareEnd()
+	if r.rec.Final.Node.annotations()[daemon.State] == daemon.Working {
+		return // the recording stops in the middle of an update
+	}
 	r.where = "after one more try"
 	first.touch()
 	first.finishSync()
@@ -124,6 +129,8 @@ func (r *replay) follow(events []event) {
 			r.Expect(r.pool.retarget()).To(Equal(e.PoolTarget), r.where)
 		case e.By == "controller":
 			r.actAsController(n, e.Set)
+		case e.Log != "":
+			r.Expect(n.host.Log()).To(ContainElement(e.Log), r.where)
 		case e.Reboot:
 			r.Expect(n.down).To(BeTrue(), "the host is down %s", r.where)
 		case e.DaemonStarted:
@@ -152,7 +159,12 @@ func (r *replay) compareEnd() {
 	r.Expect(r.pool.render()).To(Equal(r.pool.target), "the target "+r.where)
 	r.Expect(r.pool.described).To(Equal(r.rec.Rendered), "the renders "+r.where)
 	r.Expect(first.fields()).To(Equal(want.Node), "the Node "+r.where)
-	r.Expect(first.host.Image).To(Equal(want.Image), "the image "+r.where)
+	booted := first.host.OS.Booted()
+	r.Expect(booted.Image).To(Equal(want.Image), "the image "+r.where)
+	if want.KernelArguments != nil {
+		r.Expect(booted.KernelArguments).To(HaveExactElements(want.KernelArguments), "the kernel arguments "+r.where)
+		r.Expect(booted.Packages).To(HaveExactElements(want.Packages), "the packages "+r.where)
+	}
 	r.Expect(reboots).To(Equal(want.Reboots), "the reboots "+r.where)
 	r.Expect(first.changedFiles()).To(Equal(want.Files.recorded()), "the files "+r.where)
 }
@@ -163,7 +175,7 @@ func (n *node) isLong(seconds int) bool {
 
 // expect has the daemon take its next action, which must be this one, and run up to the one after.
 func (n *node) expect(want disk.Action) {
-	if n.next == nil && want == (daemon.Annotations{daemon.State: daemon.Working}).Action() && n.annotations().Failed() {
+	if n.next == nil && want == (daemon.Annotations{daemon.State: daemon.Working}).Action() && n.worksOnlyOnAStaleRead() {
 		n.lagOnce()
 	}
 	if n.next == nil {
@@ -175,6 +187,12 @@ func (n *node) expect(want disk.Action) {
 	}
 	n.Expect(n.next).To(Equal(&want), "the daemon's next action "+n.where)
 	n.advance()
+}
+
+// worksOnlyOnAStaleRead is true of a node that has failed, or is Done with all that it should have.
+func (n *node) worksOnlyOnAStaleRead() bool {
+	a := n.annotations()
+	return a.Failed() || a[daemon.CurrentImage] != "" && a[daemon.CurrentImage] == a[daemon.DesiredImage] && a[daemon.CurrentConfig] == a[daemon.DesiredConfig]
 }
 
 // expectSilence lets the daemon finish a sync that was waiting, and begin another if one is due.

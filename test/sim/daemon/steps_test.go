@@ -3,6 +3,7 @@ package daemon_test
 import (
 	"cmp"
 	"io/fs"
+	"slices"
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -29,7 +30,7 @@ func (p *pool) perform(s step) (known bool) {
 		p.deleted[s.Name] = true
 	case "restoreRenderedConfig":
 		delete(p.deleted, s.Name)
-	case "pausePool": // which only the node controller heeds
+	case "pausePool", "imageBuilt": // which only the node controller heeds
 	default:
 		return false
 	}
@@ -53,17 +54,30 @@ func (n *node) performOnDisk(s step) (known bool) {
 	case "createForcefile":
 		n.must(n.host.Disk.Write(render.Forcefile, nil))
 	case "writeDiskCopy":
-		n.must(n.host.Disk.StoreCurrentConfig(n.pool.renders[s.Config]))
+		n.must(n.host.Disk.StoreCurrentConfig(n.diskCopy(s)))
 	case "run":
-		n.must(n.systemctl(s.Command))
+		n.must(n.run(s.Command))
 	default:
 		return false
 	}
 	return true
 }
 
-func (n *node) systemctl(command string) error {
+// diskCopy returns a render with a step's changes to it.
+func (n *node) diskCopy(s step) *mcfgv1.MachineConfig {
+	config := n.pool.renders[s.Config].DeepCopy()
+	config.Name = cmp.Or(s.Name, config.Name)
+	if s.Spec.OSImageURL != "" {
+		config.Spec.OSImageURL, config.Spec.KernelArguments, config.Spec.Extensions = s.Spec.OSImageURL, s.Spec.KernelArguments, s.Spec.Extensions
+	}
+	config.Spec.KernelArguments = slices.DeleteFunc(config.Spec.KernelArguments, func(a string) bool { return slices.Contains(s.WithoutKernelArguments, a) })
+	return config
+}
+
+func (n *node) run(command string) error {
 	switch words := strings.Fields(command); words[0] + " " + words[1] {
+	case "rpm-ostree cancel", "rpm-ostree cleanup", "rpm-ostree kargs":
+		return n.host.OS.Run(words[1:]...)
 	case "systemctl enable":
 		return n.host.Disk.Enable(words[2:]...)
 	case "systemctl disable":
@@ -83,7 +97,14 @@ func (n *node) perform(s step) (known bool) {
 		n.touch()
 	case "reboot":
 		n.daemon.Kill()
-		n.next, n.down, n.host.Image = nil, true, cmp.Or(s.BootedImage, n.host.Image)
+		n.next, n.down = nil, true
+		if s.BootedImage != "" {
+			n.must(n.host.OS.Run("rebase", "ostree-unverified-registry:"+s.BootedImage))
+		}
+	case "startTransaction":
+		n.must(n.host.OS.StartTransaction("upgrade", false))
+	case "failRebase":
+		n.host.OS.RebaseError = s.Stderr
 	case "deleteDaemonPod":
 		n.terminated = n.daemon.Terminate()
 	case "loseNextStagedDeployment":

@@ -5,14 +5,13 @@ import (
 	"reflect"
 
 	"github.com/coreos/ignition/v2/config/v3_5/types"
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"mcremediation.io/operator/test/sim/release"
 	"mcremediation.io/operator/test/sim/render"
 )
 
 // update takes a node from one config to another. It rewrites the files even if the two are the same.
-func (d *Daemon) update(from, to *mcfgv1.MachineConfig) error {
+func (d *Daemon) update(from, to setup) error {
 	d.monitor, d.updating = nil, true
 	defer func() { d.updating = false }()
 	d.setWorking()
@@ -28,7 +27,7 @@ func (d *Daemon) update(from, to *mcfgv1.MachineConfig) error {
 	c.forced = forced
 	reboots := c.needsReboot(d.release.Legacy())
 	if reboots {
-		d.cluster.Commit(Commitment{From: from.Name, To: to.Name, Forced: forced, Forcefile: string(forcefile)})
+		d.cluster.Commit(Commitment{From: from.Name, To: to.Name, ToImage: to.image, Forced: forced, Forcefile: string(forcefile)})
 	}
 	if reboots || c.changesRegistries() {
 		if err := d.drain(); err != nil {
@@ -41,7 +40,10 @@ func (d *Daemon) update(from, to *mcfgv1.MachineConfig) error {
 	if reboots {
 		d.reboot()
 	}
-	d.finish(to, to)
+	if _, err := d.finish(to, to); err != nil {
+		err = fmt.Errorf("could not apply update: setting node's state to Done failed. Error: %w", err)
+		return d.rollBack(c, rolledBack("current config on disk", d.storeDiskCopy(from), err))
+	}
 	return nil
 }
 
@@ -56,16 +58,16 @@ func (d *Daemon) setWorking() {
 	}
 }
 
-func (d *Daemon) plan(from, to *mcfgv1.MachineConfig) (*change, error) {
-	before, err := d.rules.Parse(from)
+func (d *Daemon) plan(from, to setup) (*change, error) {
+	before, err := d.rules.Parse(from.MachineConfig)
 	if err != nil {
 		return nil, fmt.Errorf("parsing old Ignition config failed: %w", err)
 	}
-	after, err := d.rules.Parse(to)
+	after, err := d.rules.Parse(to.MachineConfig)
 	if err != nil {
 		return nil, fmt.Errorf("parsing new Ignition config failed: %w", err)
 	}
-	if err := d.rules.CheckUpdate(from, to, d.host.FIPS); err != nil && d.release == release.V410 {
+	if err := d.rules.CheckUpdate(from.MachineConfig, to.MachineConfig, d.host.FIPS); err != nil && d.release == release.V410 {
 		return nil, refusal{fmt.Errorf("%w: unreconcilable", err)}
 	} else if err != nil {
 		return nil, refusal{err}
@@ -83,15 +85,19 @@ func (d *Daemon) apply(c *change) error {
 	}
 	err := d.updateOS(c)
 	if err == nil {
-		err = d.disk.StoreCurrentConfig(c.to)
+		err = d.storeDiskCopy(c.to)
 	}
 	if err != nil {
-		return d.rollBackFiles(c, rolledBack("SSH keys updates", d.updateSSHKeys(c.after, c.before), err))
+		return d.rollBack(c, err)
 	}
 	if d.release.Legacy() {
 		d.notePending(c.to.Name)
 	}
 	return nil
+}
+
+func (d *Daemon) rollBack(c *change, cause error) error {
+	return d.rollBackFiles(c, rolledBack("SSH keys updates", d.updateSSHKeys(c.after, c.before), cause))
 }
 
 // rollBackFiles is an update in reverse. It presets the units that the new config brought, which

@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,9 @@ import (
 
 // CurrentConfigPath is where the daemon keeps its copy of the config that it last wrote.
 const CurrentConfigPath = "/etc/machine-config-daemon/currentconfig"
+
+// CurrentImagePath is where a newer daemon names the image that goes with that copy. It is empty outside image mode.
+const CurrentImagePath = "/etc/machine-config-daemon/currentimage"
 
 const defaultMode fs.FileMode = 0o644
 
@@ -132,6 +136,14 @@ func (d *Disk) Write(name string, contents []byte) error {
 	return d.write(name, contents, defaultMode)
 }
 
+// WriteProgram is Write for a file that can be run.
+func (d *Disk) WriteProgram(name string, contents []byte) error {
+	// A child that is forked meanwhile would hold the file open for writing, and so keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return d.write(name, contents, 0o755)
+}
+
 // Remove deletes a file if it exists.
 func (d *Disk) Remove(name string) error {
 	if d.Exists(name) {
@@ -173,6 +185,17 @@ func (d *Disk) StoreCurrentConfig(config *mcfgv1.MachineConfig) error {
 		return err
 	}
 	return d.Write(CurrentConfigPath, data)
+}
+
+// CurrentImage returns the image that goes with the daemon's copy, if there is one.
+func (d *Disk) CurrentImage() string {
+	image, _ := d.Read(CurrentImagePath) // an old daemon has left none
+	return strings.TrimSpace(string(image))
+}
+
+// StoreCurrentImage saves that image, unannounced.
+func (d *Disk) StoreCurrentImage(image string) error {
+	return d.quietly().Write(CurrentImagePath, []byte(image))
 }
 
 func (d *Disk) write(name string, contents []byte, mode fs.FileMode) error {
