@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+
+	"golang.org/x/sys/unix"
 
 	"mcremediation.io/operator/internal/agent"
 )
@@ -34,7 +37,15 @@ func (h *Host) currentConfig(r agent.Request) (machineConfig, error) {
 	if err := h.checkBoot(r.BootID); err != nil {
 		return machineConfig{}, err
 	}
-	raw, err := h.readFile(currentConfigPath)
+	config, err := h.configOnDisk()
+	if err == nil && config.Metadata.Name != r.Config {
+		return machineConfig{}, wrongConfigError{got: config.Metadata.Name, want: r.Config}
+	}
+	return config, err
+}
+
+func (h *Host) configOnDisk() (machineConfig, error) {
+	raw, err := h.readUnnoticed(currentConfigPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return machineConfig{}, errNoConfig
 	}
@@ -48,10 +59,21 @@ func (h *Host) currentConfig(r agent.Request) (machineConfig, error) {
 	if config.Metadata.Name == "" {
 		return machineConfig{}, fmt.Errorf("decoding %s: the config has no name", currentConfigPath)
 	}
-	if config.Metadata.Name != r.Config {
-		return machineConfig{}, wrongConfigError{got: config.Metadata.Name, want: r.Config}
-	}
 	return config, nil
+}
+
+// readUnnoticed leaves a file's time of access as it is. That of the config's copy tells whether the daemon has read it.
+func (h *Host) readUnnoticed(hostPath string) ([]byte, error) {
+	name, err := h.follow(hostPath)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", hostPath, err)
+	}
+	file, err := h.root.OpenFile(name, unix.O_RDONLY|unix.O_NOATIME, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
 }
 
 // unmarshal is json.Unmarshal with errors that do not quote the input.
