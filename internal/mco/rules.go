@@ -119,8 +119,7 @@ func UnknownExtensions(c *cluster.Config, release Release) []string {
 	if release.OKD || !release.checked() {
 		return nil
 	}
-	shipped := []string{"usbguard", "kernel-devel", "sandboxed-containers", "kerberos", "wasm", "ipsec", "sysstat", "two-node-ha"}
-	return slices.DeleteFunc(slices.Clone(c.Extensions), func(name string) bool { return slices.Contains(shipped, name) })
+	return slices.DeleteFunc(slices.Clone(c.Extensions), func(name string) bool { return slices.Contains(shippedExtensions, name) })
 }
 
 // FromRelease reports whether a config is the MCO's own, as opposed to one that somebody added.

@@ -5,16 +5,11 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -29,61 +24,21 @@ func (restoreRenderedConfig) Begun(_ context.Context, req Request) (bool, error)
 	return req.Snapshot.Configs[req.Config] != nil, nil
 }
 
-// Apply waits for the agent, so that the Secret lives no longer than this call.
-func (a restoreRenderedConfig) Apply(ctx context.Context, req Request) (err error) {
+func (a restoreRenderedConfig) Apply(ctx context.Context, req Request) error {
 	if req.Snapshot.Configs[req.Config] != nil {
 		return nil
 	}
-	c := client.WithFieldOwner(a.agents.Client, FieldOwner)
-	name := metav1.ObjectMeta{Namespace: a.agents.Namespace, Name: AgentPodName(req.ID)}
-	secret := &corev1.Secret{ObjectMeta: name}
-	for _, object := range append([]client.Object{secret}, rightToWrite(name)...) {
-		if err := client.IgnoreAlreadyExists(c.Create(ctx, object)); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, client.IgnoreNotFound(c.Delete(context.WithoutCancel(ctx), object))) }()
-	}
-	if err := a.export(ctx, req, name.Namespace+"/"+name.Name); err != nil {
-		return err
-	}
-	if err := c.Get(ctx, client.ObjectKeyFromObject(secret), secret); err != nil {
-		return err
-	}
-	config, err := restored(secret.Data[agent.SecretKey], req)
+	request := agentRequest(req)
+	request.Config = req.Config
+	exported, err := a.agents.collect(ctx, request, agent.SecretKey)
 	if err != nil {
 		return err
 	}
-	return client.IgnoreAlreadyExists(c.Create(ctx, config))
-}
-
-// rightToWrite lets the agent fill in the one Secret.
-func rightToWrite(name metav1.ObjectMeta) []client.Object {
-	return []client.Object{
-		&rbacv1.Role{ObjectMeta: name, Rules: []rbacv1.PolicyRule{{
-			APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: []string{name.Name}, Verbs: []string{"patch"},
-		}}},
-		&rbacv1.RoleBinding{
-			ObjectMeta: name,
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: name.Name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: name.Namespace, Name: agent.ServiceAccount}},
-		},
-	}
-}
-
-func (a restoreRenderedConfig) export(ctx context.Context, req Request, secret string) error {
-	request := agentRequest(req)
-	request.Config, request.Secret = req.Config, secret
-	if err := a.agents.start(ctx, request); err != nil {
+	config, err := restored(exported, req)
+	if err != nil {
 		return err
 	}
-	err := wait.PollUntilContextTimeout(ctx, time.Second/2, agent.DefaultTimeout+agent.StartAllowance, false, func(ctx context.Context) (bool, error) {
-		progress, err := a.agents.check(ctx, req.ID)
-		return progress.Done, err
-	})
-	if wait.Interrupted(err) && ctx.Err() == nil {
-		return unavailablef("The agent did not finish in time.")
-	}
-	return err
+	return client.IgnoreAlreadyExists(a.agents.Client.Create(ctx, config, client.FieldOwner(FieldOwner)))
 }
 
 // restored builds the object to create. The disk copy's own metadata is out of date, and its owner may have no UID.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -60,16 +62,26 @@ func (s *Repairer) mayNeedAgent(proposals []Proposal) bool {
 
 // prepare gives the agent a namespace of its own, as oc debug does, if it may be needed.
 func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
-	agents := s.engine.Agents
-	if s.prepared || agents.Image == "" || !s.mayNeedAgent(proposals) {
+	if s.home.mayExist || s.engine.Agents.Image == "" || !s.mayNeedAgent(proposals) {
 		return nil
 	}
-	s.prepared = true
-	name := metav1.ObjectMeta{Namespace: agents.Namespace, Name: agent.ServiceAccount}
+	return s.home.create(ctx)
+}
+
+// home is the temporary namespace of one command's agents.
+type home struct {
+	client client.Client
+	name   string
+	// mayExist is true from when it is asked for, since the answer can be lost.
+	mayExist bool
+}
+
+func (h *home) create(ctx context.Context) error {
+	name := metav1.ObjectMeta{Namespace: h.name, Name: agent.ServiceAccount}
 	const podSecurity = "pod-security.kubernetes.io/"
 	for _, object := range []client.Object{
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-			Name: agents.Namespace, Annotations: map[string]string{"openshift.io/node-selector": ""},
+			Name: h.name, Annotations: map[string]string{"openshift.io/node-selector": ""},
 			Labels: map[string]string{
 				podSecurity + "enforce": "privileged", podSecurity + "audit": "privileged", podSecurity + "warn": "privileged",
 				"security.openshift.io/scc.podSecurityLabelSync": "false",
@@ -84,16 +96,21 @@ func (s *Repairer) prepare(ctx context.Context, proposals []Proposal) error {
 			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: name.Namespace, Name: name.Name}},
 		},
 	} {
-		if err := s.client.Create(ctx, object); err != nil {
-			return fmt.Errorf("preparing namespace %s for the agent: %w", agents.Namespace, err)
+		err := h.client.Create(ctx, object)
+		h.mayExist = h.mayExist || !apierrors.IsForbidden(err) && !apierrors.IsAlreadyExists(err)
+		if err != nil {
+			return fmt.Errorf("preparing namespace %s for the agent: %w", h.name, err)
 		}
 	}
 	return nil
 }
 
-func (s *Repairer) removeNamespace(ctx context.Context) error {
-	if !s.prepared {
+// remove goes on even if ctx has ended.
+func (h *home) remove(ctx context.Context) error {
+	if !h.mayExist {
 		return nil
 	}
-	return client.IgnoreNotFound(s.client.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.engine.Agents.Namespace}}))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	return client.IgnoreNotFound(h.client.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: h.name}}))
 }

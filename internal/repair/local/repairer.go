@@ -28,8 +28,7 @@ type Repairer struct {
 	policy  *policy.Policy
 	world   *repair.World
 	repairs []*v1alpha1.MCRepair
-	// prepared is true once the agent's namespace may exist.
-	prepared bool
+	home    home
 	// hasTurn is true from when the turn may have been taken until it is given back.
 	hasTurn bool
 
@@ -48,7 +47,7 @@ func New(c client.Client, reader *live.Reader, agentImage string, changed func(b
 	for _, definition := range action.All() {
 		p.Permissions[definition.Name] = v1alpha1.PermissionApprove
 	}
-	return &Repairer{client: c, reader: reader, policy: p, Waiting: func(string) {}, engine: &repair.Engine{
+	return &Repairer{client: c, reader: reader, policy: p, home: home{client: c, name: agents.Namespace}, Waiting: func(string) {}, engine: &repair.Engine{
 		Store: memory{}, Actions: execute.NewSet(c, agents), Agents: agents, Annotator: execute.Nodes{Client: c}, Timeouts: repair.DefaultTimeouts, Changed: changed,
 		Keeper: lease.Keeper{Client: c, Holder: lease.CLIHolder + "-" + id},
 	}}

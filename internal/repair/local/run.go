@@ -131,8 +131,5 @@ func (s *Repairer) sweep(ctx context.Context) error {
 // Close stops any agent, and removes what the repairer has put on the cluster. The Lease of a node that
 // is still being disrupted stays until it expires.
 func (s *Repairer) Close(ctx context.Context) error {
-	err := s.finish(ctx)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	return errors.Join(err, s.removeNamespace(ctx))
+	return errors.Join(s.finish(ctx), s.home.remove(ctx))
 }
