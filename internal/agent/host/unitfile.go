@@ -10,12 +10,7 @@ import (
 
 // installOf reads the unit that systemd will find. The section has no file if there will be none, or only a mask.
 func (e enabler) installOf(unit ign3.Unit) (install, error) {
-	prefix, _, isInstance := strings.Cut(unit.Name, "@")
-	fileNames := []string{unit.Name}
-	if isInstance {
-		fileNames = append(fileNames, prefix+"@"+path.Ext(unit.Name))
-	}
-	for _, fileName := range fileNames {
+	for _, fileName := range unitFileNames(unit.Name) {
 		for _, dir := range []string{systemdDir, "/usr/local/lib/systemd/system", "/usr/lib/systemd/system"} {
 			switch text, found, err := e.plannedText(path.Join(dir, fileName)); {
 			case err != nil:
@@ -28,6 +23,14 @@ func (e enabler) installOf(unit ign3.Unit) (install, error) {
 		}
 	}
 	return install{unit: unit.Name}, nil
+}
+
+// unitFileNames are a unit's own name and, for an instance, that of its template.
+func unitFileNames(unit string) []string {
+	if prefix, _, isInstance := strings.Cut(unit, "@"); isInstance {
+		return []string{unit, prefix + "@" + path.Ext(unit)}
+	}
+	return []string{unit}
 }
 
 // plannedText is what a path will hold. A mask holds nothing.
