@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +20,12 @@ const (
 
 // transaction is what tells one transaction of rpm-ostree from another. It is zero if there is none.
 type transaction struct{ id, title string }
+
+// String gives only the command's name. Its arguments can be secrets, as those of kargs are.
+func (t transaction) String() string {
+	name, _, _ := strings.Cut(t.title, " ")
+	return strconv.Quote(name)
+}
 
 // ClearOSTransaction watches the transaction that is in progress, and cancels it if it makes no progress.
 func (h *Host) ClearOSTransaction(ctx context.Context, r agent.Request) agent.Result {
@@ -38,7 +45,7 @@ func (h *Host) ClearOSTransaction(ctx context.Context, r agent.Request) agent.Re
 	if err := h.cancel(ctx, stuck); err != nil {
 		return Failure(err)
 	}
-	return agent.Result{Outcome: agent.Done, Message: fmt.Sprintf("cancelled a transaction that made no progress for %s: %s", r.EffectiveWatch(), stuck.title)}
+	return agent.Result{Outcome: agent.Done, Message: fmt.Sprintf("cancelled the transaction %s, which made no progress for %s", stuck, r.EffectiveWatch())}
 }
 
 // stuckTransaction returns the transaction that may be cancelled, if there is any at all.
@@ -59,9 +66,9 @@ func (h *Host) stuckTransaction(ctx context.Context, r agent.Request) (transacti
 	case err != nil || last == (transaction{}):
 		return last, err
 	case last != first:
-		return last, fmt.Errorf("rpm-ostree has moved on from %s to %s, so nothing was cancelled", first.title, last.title)
+		return last, fmt.Errorf("the transaction %s has moved on, or given way to another, so nothing was cancelled", first)
 	case progress != "":
-		return last, fmt.Errorf("the transaction makes progress, so it was not cancelled: in %s rpm-ostreed %s. It is %s", r.EffectiveWatch(), progress, last.title)
+		return last, fmt.Errorf("the transaction %s makes progress, so it was not cancelled: in %s rpm-ostreed %s", last, r.EffectiveWatch(), progress)
 	}
 	return first, h.checkLeadsToPlan(r)
 }
