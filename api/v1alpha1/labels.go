@@ -5,6 +5,10 @@ const (
 	// ExcludeLabel, set to "true" on a Node, keeps every repair away from it.
 	ExcludeLabel = "mcremediation.io/exclude"
 
+	// MendedAnnotation, set on a Node to its present boot ID, is a person's word that what kept its last deployment
+	// from being finalized has been mended.
+	MendedAnnotation = "mcremediation.io/mended-in-boot"
+
 	// CreatedForPoolAnnotation marks a MachineConfig that CreateFIPSConfig or RestoreRenderedConfig made.
 	// Its value is the pool's name.
 	CreatedForPoolAnnotation = "mcremediation.io/created-for-pool"

@@ -6,6 +6,7 @@ package action
 
 import (
 	"cmp"
+	"time"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/agent"
@@ -59,12 +60,17 @@ type Definition struct {
 	// If left out, every such repair was.
 	Repeats func(s *cluster.Snapshot, step v1alpha1.Step, earlier v1alpha1.StepStatus) bool
 
+	// Patience is how long a node must have shown its error before the plan starts, however short the policy's grace period is.
+	Patience time.Duration
+
 	// Task is what the node agent does for the step, if anything.
 	Task agent.Task
 	// Recheck is a read-only task that tells whether the step's work still stands. It is run before the step counts as in vain.
 	Recheck agent.Task
-	// Forces is true if the step creates the daemon's forcefile, and so a reboot that no update calls for.
+	// Forces is true if the step leaves the daemon a forcefile or a true copy, and so causes a reboot that no update calls for.
 	Forces bool
+	// KeepsTrying is true if the daemon repeats such an update until it works. A node that is Done without the reboot then needed none.
+	KeepsTrying bool
 	// MendsCluster is true if a step on one node mends every node that names the same config.
 	MendsCluster bool
 

@@ -26,19 +26,23 @@ var forceReapply = Definition{
 	Before: func(s Scene) string { return cmp.Or(s.againstReapplying(), ignoresForcefile(s.Node)) },
 	// A try with an old target would take the forcefile, and apply that.
 	RacesOldTarget: mayHoldOldTarget,
-	During: func(node *cluster.Node) string {
-		if mco.WouldSkipDrain(node, node.DesiredConfig) {
-			return "The node has been uncordoned, and would be rebooted without a drain."
-		}
-		return ""
-	},
-	// A daemon that has written nothing since the reboot may not have started yet.
-	ShowsAtOnce: func(step v1alpha1.Step, node *cluster.Node) bool {
-		return node.BootID != step.BootID && !node.SilentSinceReady() && needsNoOtherConfig(step, node)
-	},
+	During:         wouldRebootUndrained,
+	ShowsAtOnce:    backFromReboot,
 
 	Task:   agent.ForceReapply,
 	Forces: true,
+}
+
+func wouldRebootUndrained(node *cluster.Node) string {
+	if mco.WouldSkipDrain(node, node.DesiredConfig) {
+		return "The node has been uncordoned, and would be rebooted without a drain."
+	}
+	return ""
+}
+
+// backFromReboot is false of a daemon that has written nothing since the reboot, since that may not have started yet.
+func backFromReboot(step v1alpha1.Step, node *cluster.Node) bool {
+	return node.BootID != step.BootID && !node.SilentSinceReady() && needsNoOtherConfig(step, node)
 }
 
 func ignoresForcefile(node *cluster.Node) string {

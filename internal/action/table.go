@@ -15,6 +15,8 @@ var table = complete(
 	restoreRenderedConfig,
 	holdControlPlane,
 	syncControlPlaneTemplate,
+	redoOSUpdate,
+	clearOSTransaction,
 	deleteBlockingPod,
 )
 
@@ -38,7 +40,7 @@ func Of(name v1alpha1.Action) Definition {
 	return Definition{Name: name}.withDefaults()
 }
 
-// Forces reports whether any of the steps creates the daemon's forcefile.
+// Forces reports whether any of the steps forces an update.
 func Forces(steps []v1alpha1.Step) bool {
 	return slices.ContainsFunc(steps, func(step v1alpha1.Step) bool { return Of(step.Action).Forces })
 }

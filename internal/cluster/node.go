@@ -50,6 +50,8 @@ type Node struct {
 	Rebooting        bool
 	// FinalizeFailure is why the update that was staged before the last reboot was dropped, if it was. It is text from outside.
 	FinalizeFailure string
+	// Mended is true if a person has said, in this boot, that the cause of that is gone.
+	Mended bool
 	// ImageMode is true if the node boots an image that is built on the cluster.
 	ImageMode bool
 	// CurrentImage and DesiredImage are such images, without any credentials. An empty one stands for the config's own OS image.

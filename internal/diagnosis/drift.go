@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
@@ -41,13 +42,16 @@ func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
 	onDisk := p.validatedAgainst(n, r)
 	abandoned := onDisk != p.Target.Name && p.Target.Name != "" && !n.ImageMode &&
 		(onDisk != n.CurrentConfig || r.Kind == mco.ReasonFileMismatch && p.clashesIn(onDisk, r))
+	original := agent.OriginalName(onDisk)
 	switch {
-	case abandoned && !expectsTheSameOS(p.TargetConfig, p.Configs[onDisk], r):
+	case original != onDisk && r.Kind == mco.ReasonFileMismatch:
+		return p.driftedDuringRedo(n, r, onDisk)
+	case abandoned && original != p.Target.Name && !expectsTheSameOS(p.TargetConfig, p.Configs[original], r):
 		return p.staleDisk(n, onDisk)
 	case r.Kind == mco.ReasonImageMismatch:
-		return imageMismatch(p.input(n))
+		return imageMismatch(p.input(n), onDisk)
 	case r.Kind == mco.ReasonKernelArguments:
-		return kernelArgumentsMissing(p.input(n))
+		return argumentsLost(p.input(n), onDisk)
 	case n.DesiredConfig != p.Target.Name && p.Target.Name != "" && (n.UpdatePending() || onDisk != n.CurrentConfig):
 		// Restoring the files first would let the node go on to the abandoned config.
 		return p.staleTarget(n)

@@ -13,7 +13,7 @@ func (p *pool) nodeFinding(n *cluster.Node, faultyTarget bool) *Finding {
 	if f == nil {
 		return nil
 	}
-	return p.fitToNotReady(p.guardNode(withoutFutileForce(p.unlessStalled(f, n), n), n, faultyTarget), n)
+	return p.fitToNotReady(p.guardNode(withoutFutileForce(withTransactionCleared(p.input(n), p.unlessStalled(f, n)), n), n, faultyTarget), n)
 }
 
 // unlessStalled passes a finding through, except a recovery that has taken too long.

@@ -68,8 +68,8 @@ func TestOSFaults(t *testing.T) {
 	arguments := sim.Config("50-kargs", worker, "")
 	arguments.Spec.KernelArguments = []string{"nosmt key=hunter2"}
 	w := newWorld(t, v420).apply(arguments).drain().fail(againstNew + "missing expected kernel arguments: [key=hunter2]")
-	w.Expect(w.expect("worker-0 KernelArgumentsMissing [50-kargs] []").Summary).NotTo(ContainSubstring("hunter2"))
-	w.apply(motd()).expect("worker-0 KernelArgumentsMissing [50-kargs] []")
+	w.Expect(w.expect("worker-0 KernelArgumentsMissing [50-kargs] [RedoOSUpdate]").Summary).NotTo(ContainSubstring("hunter2"))
+	w.apply(motd()).expect("worker-0 KernelArgumentsMissing [50-kargs] [RetargetNode RedoOSUpdate]")
 	w.remove("50-kargs").expect("worker-0 StaleTarget [] [RetargetNode ForceReapply]")
 
 	layered := sim.Config("50-layered", worker, "")

@@ -23,6 +23,7 @@ var (
 		updatingPastItsError,
 		hostCannotApply,
 		validationFailed,
+		lostExtension,
 		wantsAbandonedConfig,
 		osNotUpdated,
 		otherConfigMissing,

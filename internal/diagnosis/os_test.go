@@ -58,7 +58,7 @@ func TestEachOSFailureHasItsAdviceAndItsCulprit(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			inLog := withOwnImage(t).fail(rebaseGaveUp).daemonLogs("Failed to update OS to " + ownImage + " (will retry): " + cause)
 			for source, w := range map[string]*world{"reason of Node/worker-0": withOwnImage(t).fail(rebaseFailed + cause), "log of Pod/mcd-0": inLog} {
-				f := w.expect("worker-0 OSUpdateFailed [" + want.culprit + "] []")
+				f := w.expect("worker-0 OSUpdateFailed [" + want.culprit + "] " + actionsFor(cause))
 				w.Expect(f.Summary).To(ContainSubstring(cause))
 				w.Expect(f.Advice).To(ContainSubstring(want.advice))
 				w.Expect(f.Evidence).To(ContainElement(And(HaveField("Source", source), HaveField("Text", ContainSubstring(cause)))))
@@ -99,8 +99,16 @@ func TestPackagesAndArgumentsBlameTheirOwnConfig(t *testing.T) {
 		"error running rpm-ostree kargs --delete=b: error: No karg 'b'":    "",
 		"failed to remove rollback: error running rpm-ostree cleanup -r: ": "",
 	} {
-		w.fail(reason).expect("worker-0 OSUpdateFailed [" + culprit + "] []")
+		w.fail(reason).expect("worker-0 OSUpdateFailed [" + culprit + "] " + actionsFor(reason))
 	}
+}
+
+// actionsFor is the plan for a failure that no config is certain to have caused.
+func actionsFor(failure string) string {
+	if strings.Contains(failure, "Transaction in progress") {
+		return "[ClearOSTransaction]"
+	}
+	return "[]"
 }
 
 func TestNoForceIntoAFaultThatRemains(t *testing.T) {
@@ -127,7 +135,7 @@ func TestNoForceIntoAFaultThatRemains(t *testing.T) {
 func TestAdviceOnKernelArguments(t *testing.T) {
 	const missing = againstNew + "missing expected kernel arguments: "
 	w := newWorld(t, v420).apply(osConfig("50-args", mcfgv1.MachineConfigSpec{KernelArguments: []string{`nosmt a.password="b c"`}})).drain()
-	w.Expect(w.fail(missing + "[nosmt]").expect("worker-0 KernelArgumentsMissing [50-args] []").Advice).To(ContainSubstring("cleanup -p"))
+	w.Expect(w.fail(missing + "[nosmt]").expect("worker-0 KernelArgumentsMissing [50-args] [RedoOSUpdate]").Advice).To(ContainSubstring("cleanup -p"))
 	w.Expect(w.fail(missing + "[nosmt]" + bootFull).expect("worker-0 KernelArgumentsMissing [] []").Advice).To(ContainSubstring("/boot is full"))
 	w.fail(missing + `[a.password="b c"]`)
 	w.Expect(w.expect("worker-0 KernelArgumentsMissing [50-args] []").Advice).To(ContainSubstring("space within quotes"))

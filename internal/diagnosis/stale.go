@@ -42,8 +42,12 @@ func (p *pool) staleTarget(n *cluster.Node) *Finding {
 // staleDisk is for a node that has rebooted into an abandoned config. The daemon validates against its copy
 // on the disk before it looks at desiredConfig, so only a forced update gets it away.
 func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
-	f := found(v1alpha1.CauseStaleTarget, "The node still validates against %s, but its pool has moved to %s.", onDisk, p.Target.Name).
-		advise("Set its desiredConfig to the pool's target, wait until its daemon has read that, and then force the update. That can delete a file which the target has, and which then needs restoring.")
+	f := found(v1alpha1.CauseStaleTarget, "The node still validates against %s, but its pool has moved to %s.", onDisk, p.Target.Name)
+	if p.forceFallsShort(n, p.reason(n.Reason), onDisk) {
+		f.Steps = p.redo(n, onDisk)
+		return f.advise("It has booted without the OS of that config. Set its desiredConfig to the pool's target, and then redo the update. " + forceAloneAdvice)
+	}
+	f.advise("Set its desiredConfig to the pool's target, wait until its daemon has read that, and then force the update. That can delete a file which the target has, and which then needs restoring.")
 	f.Steps = p.force(n)
 	// The reason outlives the update that it calls for, so the agent checks it against the disk.
 	f.Steps[len(f.Steps)-1].AbandonedConfig = p.reason(n.Reason).Config

@@ -57,8 +57,12 @@ func Equivalent(a, b *cluster.Config) bool {
 
 // SameOS reports whether two configs agree on the image, the kernel, its arguments and the extensions.
 func SameOS(a, b *cluster.Config) bool {
-	return (a.OSImageURL == b.OSImageURL || a.OSImageURL == "" || b.OSImageURL == "") &&
-		cmp.Or(a.KernelType, KernelDefault) == cmp.Or(b.KernelType, KernelDefault) &&
+	return (a.OSImageURL == b.OSImageURL || a.OSImageURL == "" || b.OSImageURL == "") && SameBesidesImage(a, b)
+}
+
+// SameBesidesImage reports whether two configs agree on the kernel, its arguments and the extensions.
+func SameBesidesImage(a, b *cluster.Config) bool {
+	return cmp.Or(a.KernelType, KernelDefault) == cmp.Or(b.KernelType, KernelDefault) &&
 		slices.Equal(a.KernelArguments, b.KernelArguments) && slices.Equal(a.Extensions, b.Extensions)
 }
 

@@ -52,6 +52,7 @@ func ReadNode(node *corev1.Node) *cluster.Node {
 		BootID:           node.Status.NodeInfo.BootID,
 	}
 	n.Note, n.Abandoned = NoteIn(node.Annotations[ReasonAnnotation]), readAbandoned(node.Annotations[v1alpha1.AbandonedConfigsAnnotation])
+	n.Mended = n.BootID != "" && node.Annotations[v1alpha1.MendedAnnotation] == n.BootID
 	if n.Note != cluster.NoNote {
 		n.Noted = lastWrite(node, ReasonAnnotation)
 	}

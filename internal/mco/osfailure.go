@@ -162,6 +162,18 @@ var packagesOf = map[string][]string{
 	"sandboxed-containers": {"kata-containers"},
 }
 
+// MissingPackagesText is in the error of a daemon that has booted without its extensions.
+const MissingPackagesText = "missing from the RPM database"
+
+// ExtensionPackages has, for each of those extensions, one package that it has on every release.
+func ExtensionPackages() map[string]string {
+	first := make(map[string]string, len(packagesOf))
+	for extension, packages := range packagesOf {
+		first[extension] = packages[0]
+	}
+	return first
+}
+
 var (
 	packageWord = regexp.MustCompile(`\w[\w.+-]*`)
 	// packageVersion is what follows a package's name in a dependency error.

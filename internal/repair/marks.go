@@ -32,8 +32,8 @@ func (p *pass) keepMarks(ctx context.Context) {
 // forceStopped reports whether a node is Done without the reboot that its force would have ended in. A forced update
 // that fails leaves units disabled, and the daemon's next try finds nothing to do.
 func forceStopped(r *v1alpha1.MCRepair, node *cluster.Node) bool {
-	last := lastStep(r)
-	return action.Of(last.Action).Forces && last.Result == v1alpha1.StepSucceeded && node.BootID == last.BootID && node.DoneOn(node.CurrentConfig)
+	last, definition := lastStep(r), action.Of(lastStep(r).Action)
+	return definition.Forces && !definition.KeepsTrying && last.Result == v1alpha1.StepSucceeded && node.BootID == last.BootID && node.DoneOn(node.CurrentConfig)
 }
 
 // markStoppedForce leaves the host to a repair of its own.

@@ -148,8 +148,8 @@ func progressOfEnded(ended *corev1.ContainerStateTerminated) (Progress, error) {
 	}
 	message := mco.Sanitize(describe(result), maxOutsideText)
 	switch result.Outcome {
-	case agent.Done, agent.NothingToDo:
-		return Progress{Done: true, Message: message}, nil
+	case agent.Done, agent.NothingToDo, agent.Mended:
+		return Progress{Done: true, NeedsNoUpdate: result.Outcome != agent.Done, Message: message}, nil
 	case agent.WrongBoot, agent.WrongConfig, agent.Interrupted:
 		return Progress{}, outdatedf("%s", message)
 	case agent.Drifted:

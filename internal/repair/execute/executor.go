@@ -63,6 +63,8 @@ type Progress struct {
 	Done bool
 	// Unseen is true if the step is over, and nothing showed whether it was carried out.
 	Unseen bool
+	// NeedsNoUpdate is true if the host is right as it is now, although the step could have led to an update.
+	NeedsNoUpdate bool
 	// Message says what the step did, or what it waits for.
 	Message string
 }
@@ -114,6 +116,8 @@ func NewSet(c client.Client, agents Agents) Set {
 		v1alpha1.ActionRetargetNode:             retargetNode{Nodes{c}},
 		v1alpha1.ActionRestoreFiles:             restoreFiles{agents, Nodes{c}},
 		v1alpha1.ActionForceReapply:             forceReapply{agents},
+		v1alpha1.ActionRedoOSUpdate:             redoOSUpdate{forceReapply{agents}, Nodes{c}},
+		v1alpha1.ActionClearOSTransaction:       clearOSTransaction{agents, Nodes{c}},
 		v1alpha1.ActionQuarantineConfig:         quarantineConfig{c},
 		v1alpha1.ActionRestoreRenderedConfig:    restoreRenderedConfig{agents},
 		v1alpha1.ActionHoldControlPlane:         holdControlPlane{machineSet{c}},

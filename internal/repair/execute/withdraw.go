@@ -33,7 +33,9 @@ func FateByForce(pod *corev1.Pod) lease.Fate {
 	switch outcomeOf(pod) {
 	case agent.Done:
 		return lease.Taken
-	case agent.NotTaken, agent.Interrupted, agent.WrongBoot, agent.WrongConfig:
+	case agent.NothingToDo, agent.Mended:
+		return lease.Needless
+	case agent.NotTaken, agent.Interrupted, agent.WrongBoot, agent.WrongConfig, agent.NoConfig, agent.Refused:
 		return lease.Withdrawn
 	}
 	return ""

@@ -14,7 +14,7 @@ import (
 	"mcremediation.io/operator/internal/mco"
 )
 
-// Force is the record, on a node's Lease, of a step that may create a forcefile. It is written before the step's agent
+// Force is the record, on a node's Lease, of a step that may create a forcefile, or a true copy, which counts as one. It is written before the step's agent
 // is started, and outlives the agent, the MCRepair and the repairer.
 type Force struct {
 	v1alpha1.ForcedReport `json:",inline"`
@@ -30,6 +30,8 @@ const (
 	Taken Fate = "Taken"
 	// Withdrawn means that the file was taken back, or never made.
 	Withdrawn Fate = "Withdrawn"
+	// Needless means that the step did its work without one.
+	Needless Fate = "Needless"
 )
 
 func readForce(object *coordinationv1.Lease) *Force {

@@ -123,6 +123,21 @@ func (j *Judge) graceOver(c Case) Decision {
 	if end := c.Repair.Status.PlannedAt.Add(grace); j.Now.Before(end) {
 		return wait(v1alpha1.ReasonGracePeriod, "The MCO has until %s to get there first.", end.UTC().Format(time.RFC3339)).until(end)
 	}
+	return j.patienceOver(c)
+}
+
+// patienceOver counts from the node's report, or from the plan if the Node does not date that or has been written since.
+func (j *Judge) patienceOver(c Case) Decision {
+	since := c.Repair.Status.PlannedAt.Time
+	if node := j.node(c); node != nil && !node.Reported.IsZero() && (since.IsZero() || node.Reported.Before(since)) {
+		since = node.Reported
+	}
+	for _, step := range c.Plan.Steps {
+		if patience := action.Of(step.Action).Patience; patience > 0 && j.Now.Before(since.Add(patience)) {
+			end := since.Add(patience)
+			return wait(v1alpha1.ReasonGracePeriod, "The fault may still pass, so %s waits until %s.", step.Action, end.UTC().Format(time.RFC3339)).until(end)
+		}
+	}
 	return Decision{}
 }
 

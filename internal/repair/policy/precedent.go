@@ -74,7 +74,7 @@ func (j *Judge) gatherPrecedents() {
 		subject, node := NodeSubject(name), j.Nodes[name]
 		switch {
 		case held.Force == nil || node == nil:
-		case held.Force.Fate == lease.Withdrawn:
+		case held.Force.Fate == lease.Withdrawn, held.Force.Fate == lease.Needless:
 			j.precedents.dropForce(subject, held.Force.StepID)
 		case !held.MayHaveForcefile(node) && !j.recovered(subject):
 			j.precedents.add(subject, Precedent{Forced: []v1alpha1.ForcedReport{held.Force.ForcedReport}})
