@@ -120,7 +120,7 @@ func TestTheAgentIsToldOfEarlierArgumentsWithoutTheirValues(t *testing.T) {
 	}
 	a, b := agent.Fingerprint([]byte("a")), agent.Fingerprint([]byte("b"))
 	told := action.RedoFor(s, v1alpha1.Step{Node: "n", Config: agent.TrueCopyName(bad)})
-	g.Expect(told).To(Equal(agent.Redo{Arguments: []uint32{a, a, b, b}, Extensions: []string{"ipsec"}, Packages: mco.ExtensionPackages(), Mended: true}))
+	g.Expect(told).To(Equal(agent.Redo{Arguments: []uint32{a, a, b, b}, Extensions: []string{"ipsec"}, Packages: mco.OnePackageOfEach(), Mended: true}))
 	s.Version = ""
 	g.Expect(action.RedoFor(s, redo).Forcefile).To(BeTrue(), "an unknown release may need it")
 }

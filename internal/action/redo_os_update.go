@@ -59,7 +59,7 @@ func costOfRedoing(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) 
 
 // RedoFor returns what the agent must know for a step of RedoOSUpdate.
 func RedoFor(s *cluster.Snapshot, step v1alpha1.Step) agent.Redo {
-	redo := agent.Redo{Packages: mco.ExtensionPackages(), Forcefile: !mco.ClusterRelease(s).Has(mco.ForgetsPendingConfig)}
+	redo := agent.Redo{Packages: mco.OnePackageOfEach(), Forcefile: !mco.ClusterRelease(s).Has(mco.ForgetsPendingConfig)}
 	if node := s.Nodes[step.Node]; node != nil {
 		redo.Mended = node.Mended
 	}

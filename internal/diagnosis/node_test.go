@@ -70,7 +70,7 @@ func TestOSFaults(t *testing.T) {
 	w := newWorld(t, v420).apply(arguments).drain().fail(againstNew + "missing expected kernel arguments: [key=hunter2]")
 	w.Expect(w.expect("worker-0 KernelArgumentsMissing [50-kargs] [RedoOSUpdate]").Summary).NotTo(ContainSubstring("hunter2"))
 	w.apply(motd()).expect("worker-0 KernelArgumentsMissing [50-kargs] [RetargetNode RedoOSUpdate]")
-	w.remove("50-kargs").expect("worker-0 StaleTarget [] [RetargetNode ForceReapply]")
+	w.remove("50-kargs").expect("worker-0 StaleTarget [] [RetargetNode RedoOSUpdate]")
 
 	layered := sim.Config("50-layered", worker, "")
 	layered.Spec.OSImageURL = "registry.example/typo:1"

@@ -165,8 +165,8 @@ var packagesOf = map[string][]string{
 // MissingPackagesText is in the error of a daemon that has booted without its extensions.
 const MissingPackagesText = "missing from the RPM database"
 
-// ExtensionPackages has, for each of those extensions, one package that it has on every release.
-func ExtensionPackages() map[string]string {
+// OnePackageOfEach has, for each of those extensions, one package that it has on every release.
+func OnePackageOfEach() map[string]string {
 	first := make(map[string]string, len(packagesOf))
 	for extension, packages := range packagesOf {
 		first[extension] = packages[0]
