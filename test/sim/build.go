@@ -30,6 +30,8 @@ type Pool struct {
 	MaxUnavailable int32
 	// InheritsWorker makes it a custom pool of the usual kind: it merges the worker configs too, and its nodes are workers too.
 	InheritsWorker bool
+	// ImageMode gives the pool a MachineOSConfig, and installs its nodes on the image of its first build.
+	ImageMode bool
 	// Configs are part of the pool from its installation.
 	Configs []*mcfgv1.MachineConfig
 }
@@ -90,6 +92,11 @@ func (c *Cluster) AddPool(ctx context.Context, spec Pool) error {
 	if err := c.env.Client.Create(ctx, pool); err != nil {
 		return err
 	}
+	if spec.ImageMode {
+		if err := c.EnableImageMode(ctx, spec.Name); err != nil {
+			return err
+		}
+	}
 	names := make([]string, spec.Nodes)
 	for i := range names {
 		names[i] = fmt.Sprintf("%s-%d", spec.Name, i)
@@ -110,22 +117,25 @@ func (c *Cluster) AddNodes(ctx context.Context, names []string, roles ...string)
 	if err := c.env.Client.Get(ctx, client.ObjectKey{Name: pool.Spec.Configuration.Name}, &target); err != nil {
 		return fmt.Errorf("pool %s has not been rendered: %w", pool.Name, err)
 	}
+	c.mu.Lock()
+	image := c.objects.goalOf(&pool).image
+	c.mu.Unlock()
 	for _, name := range names {
-		if err := c.install(ctx, name, roles, &target); err != nil {
+		if err := c.install(ctx, name, roles, &target, image); err != nil {
 			return fmt.Errorf("installing %s: %w", name, err)
 		}
 	}
 	return c.Settle(ctx)
 }
 
-func (c *Cluster) install(ctx context.Context, name string, roles []string, config *mcfgv1.MachineConfig) error {
+func (c *Cluster) install(ctx context.Context, name string, roles []string, config *mcfgv1.MachineConfig, image string) error {
 	d, err := disk.Create(filepath.Join(c.options.Dir, name), daemons[c.options.Profile])
 	if err != nil {
 		return err
 	}
 	host := daemon.Host{Release: daemons[c.options.Profile], Rules: c.rules, Disk: d, FIPS: config.Spec.FIPS}
 	m := &machine{Cluster: c, name: name, host: host}
-	if err := m.host.InstallOS(config); err != nil {
+	if err := m.host.InstallOS(config, image); err != nil {
 		return err
 	}
 	files, err := c.rules.Parse(config)
@@ -138,6 +148,9 @@ func (c *Cluster) install(ctx context.Context, name string, roles []string, conf
 			Annotations: map[string]string{CurrentConfig: config.Name, DesiredConfig: config.Name, State: Done, Reason: "", daemon.Topology: string(c.topology())},
 		},
 		Status: m.status(),
+	}
+	if image != "" {
+		node.Annotations[CurrentImage], node.Annotations[DesiredImage] = image, image
 	}
 	for _, role := range roles {
 		node.Labels[NodeRole+role] = ""

@@ -26,6 +26,10 @@ type oneNode struct {
 }
 
 func startOneNode(t *testing.T, profile sim.Profile) *oneNode {
+	return startPool(t, profile, sim.Pool{Name: "worker", Nodes: 1})
+}
+
+func startPool(t *testing.T, profile sim.Profile, pool sim.Pool) *oneNode {
 	env := servers.Borrow(t)
 	cluster, err := sim.Start(t.Context(), env, sim.Options{Profile: profile, Dir: t.TempDir(), Retry: 20 * time.Millisecond})
 	o := &oneNode{WithT: NewWithT(t), Cluster: cluster, t: t, client: env.Client}
@@ -33,7 +37,7 @@ func startOneNode(t *testing.T, profile sim.Profile) *oneNode {
 	t.Cleanup(func() { o.Expect(cluster.Stop()).To(Succeed()) })
 	o.SetDefaultEventuallyTimeout(2 * time.Minute)
 	o.SetDefaultEventuallyPollingInterval(20 * time.Millisecond)
-	o.Expect(cluster.AddPool(t.Context(), sim.Pool{Name: "worker", Nodes: 1})).To(Succeed())
+	o.Expect(cluster.AddPool(t.Context(), pool)).To(Succeed())
 	o.good = o.node().Annotations[sim.CurrentConfig]
 	return o
 }

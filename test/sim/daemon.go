@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -55,7 +56,7 @@ func (l *daemonLink) Node() *corev1.Node { return l.node }
 
 func (l *daemonLink) Config(name string) *mcfgv1.MachineConfig { return l.objects.configs[name] }
 
-func (l *daemonLink) PackagesIn(string) []string { return nil }
+func (l *daemonLink) PackagesIn(image string) []string { return l.builder.packages[image] }
 
 // Annotate takes no lock, as the real daemon retries on a conflict.
 func (l *daemonLink) Annotate(annotations daemon.Annotations) error {
@@ -64,6 +65,12 @@ func (l *daemonLink) Annotate(annotations daemon.Annotations) error {
 	}
 	if annotations[daemon.PostConfigAction] != "" && l.NoRebootAnnotation {
 		return nil
+	}
+	if image, sets := annotations[CurrentImage]; sets && image == "" {
+		return patch(l.ctx, l.Cluster, daemonManager, l.node, func() {
+			maps.Copy(l.node.Annotations, annotations)
+			delete(l.node.Annotations, CurrentImage)
+		})
 	}
 	return l.patchNode(l.ctx, daemonManager, annotations)
 }

@@ -64,7 +64,8 @@ func Failed(node *corev1.Node) bool { return daemon.Annotations(node.Annotations
 func available(node *corev1.Node) bool { return Ready(node) && !node.Spec.Unschedulable }
 
 func done(node *corev1.Node) bool {
-	return node.Annotations[State] == Done && node.Annotations[CurrentConfig] == node.Annotations[DesiredConfig]
+	return node.Annotations[State] == Done && node.Annotations[CurrentConfig] == node.Annotations[DesiredConfig] &&
+		node.Annotations[CurrentImage] == node.Annotations[DesiredImage]
 }
 
 func failing(node *corev1.Node) bool {

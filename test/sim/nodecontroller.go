@@ -34,8 +34,8 @@ func (c *Cluster) poolOf(node *corev1.Node) string {
 
 // updatePool gives the target to as many nodes as there is room for, the oldest first, and writes the pool's status.
 func (c *Cluster) updatePool(ctx context.Context, pool *mcfgv1.MachineConfigPool) error {
-	target := pool.Spec.Configuration.Name
-	if target == "" {
+	target := c.objects.goalOf(pool)
+	if target.config == "" {
 		return nil
 	}
 	var nodes []*corev1.Node
@@ -44,24 +44,24 @@ func (c *Cluster) updatePool(ctx context.Context, pool *mcfgv1.MachineConfigPool
 			nodes = append(nodes, node)
 		}
 	}
-	if !pool.Spec.Paused && !c.nodeControllerStopped {
-		for _, node := range c.candidates(pool, nodes) {
-			if err := patch(ctx, c, controllerManager, node, func() { node.Annotations[DesiredConfig] = target }); err != nil {
+	if !pool.Spec.Paused && !c.nodeControllerStopped && target.ready() {
+		for _, node := range c.candidates(pool, target, nodes) {
+			if err := patch(ctx, c, controllerManager, node, func() { target.sendTo(node.Annotations) }); err != nil {
 				return err
 			}
 		}
 	}
-	return patchStatus(ctx, c, controllerManager, pool, func() { c.summarize(pool, nodes) })
+	return patchStatus(ctx, c, controllerManager, pool, func() { c.summarize(pool, target, nodes) })
 }
 
 func unavailable(node *corev1.Node) bool { return !available(node) || !done(node) && !failing(node) }
 
-func (c *Cluster) candidates(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node) []*corev1.Node {
+func (c *Cluster) candidates(pool *mcfgv1.MachineConfigPool, target goal, nodes []*corev1.Node) []*corev1.Node {
 	limit, _ := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(pool.Spec.MaxUnavailable, intstr.FromInt32(1)), len(nodes), false)
 	room := max(limit, 1)
 	var waiting []*corev1.Node
 	for _, node := range nodes {
-		onTarget := node.Annotations[DesiredConfig] == pool.Spec.Configuration.Name
+		onTarget := target.sentTo(node.Annotations)
 		if unavailable(node) {
 			room--
 		}
@@ -75,12 +75,12 @@ func (c *Cluster) candidates(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Nod
 	return waiting[:max(min(room, len(waiting)), 0)]
 }
 
-func (c *Cluster) summarize(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node) {
-	target, status := pool.Spec.Configuration.Name, &pool.Status
+func (c *Cluster) summarize(pool *mcfgv1.MachineConfigPool, target goal, nodes []*corev1.Node) {
+	status := &pool.Status
 	count := func(test func(*corev1.Node) bool) int32 {
 		return int32(len(slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool { return !test(node) })))
 	}
-	updated := func(node *corev1.Node) bool { return done(node) && node.Annotations[CurrentConfig] == target }
+	updated := func(node *corev1.Node) bool { return done(node) && target.sentTo(node.Annotations) }
 	status.ObservedGeneration, status.MachineCount, status.UpdatedMachineCount = pool.Generation, int32(len(nodes)), count(updated)
 	status.ReadyMachineCount = count(func(node *corev1.Node) bool { return updated(node) && available(node) })
 	status.UnavailableMachineCount, status.DegradedMachineCount = count(unavailable), count(Failed)
@@ -89,6 +89,16 @@ func (c *Cluster) summarize(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node
 	if finished {
 		status.Configuration = pool.Spec.Configuration
 	}
+	setCondition(pool, mcfgv1.MachineConfigPoolUpdated, finished, "", "All nodes are updated with "+target.config)
+	if holds, message := target.updating(pool); message != "" {
+		putCondition(pool, mcfgv1.MachineConfigPoolUpdating, holds, "", message)
+	} else {
+		setCondition(pool, mcfgv1.MachineConfigPoolUpdating, !finished && !pool.Spec.Paused, "", "All nodes are updating to "+target.config)
+	}
+	c.summarizeFailures(pool, target, nodes)
+}
+
+func (c *Cluster) summarizeFailures(pool *mcfgv1.MachineConfigPool, target goal, nodes []*corev1.Node) {
 	var reports []string
 	for _, node := range nodes {
 		if Failed(node) {
@@ -96,11 +106,17 @@ func (c *Cluster) summarize(pool *mcfgv1.MachineConfigPool, nodes []*corev1.Node
 		}
 	}
 	report := strings.Join(reports, ", ")
-	setCondition(pool, mcfgv1.MachineConfigPoolUpdated, finished, "", "All nodes are updated with "+target)
-	setCondition(pool, mcfgv1.MachineConfigPoolUpdating, !finished && !pool.Spec.Paused, "", "All nodes are updating to "+target)
 	setCondition(pool, mcfgv1.MachineConfigPoolNodeDegraded, report != "", fmt.Sprintf("%d nodes are reporting degraded status on sync", len(reports)), report)
 	unrendered, _ := Condition(pool, mcfgv1.MachineConfigPoolRenderDegraded)
-	degraded := report != "" || unrendered
+	unbuilt, _ := Condition(pool, mcfgv1.MachineConfigPoolImageBuildDegraded)
+	if target.clearsBuildFailure() && (unbuilt || target.build != nil) {
+		unbuilt = false
+		setCondition(pool, mcfgv1.MachineConfigPoolImageBuildDegraded, false, "", "")
+	}
+	degraded := report != "" || unrendered || unbuilt
+	if unbuilt && report == "" {
+		report = "Custom OS image build failed"
+	}
 	if c.rules.Legacy {
 		report = ""
 	}

@@ -21,6 +21,9 @@ type objects struct {
 	pools   []mcfgv1.MachineConfigPool
 	configs map[string]*mcfgv1.MachineConfig
 	pods    []corev1.Pod
+	// imageConfigs and builds are read only once image mode has been enabled.
+	imageConfigs []*mcfgv1.MachineOSConfig
+	builds       []*mcfgv1.MachineOSBuild
 }
 
 func (c *Cluster) read(ctx context.Context) error {
@@ -42,7 +45,7 @@ func (c *Cluster) read(ctx context.Context) error {
 	for i := range configs.Items {
 		c.objects.configs[configs.Items[i].Name] = &configs.Items[i]
 	}
-	return nil
+	return c.readImages(ctx)
 }
 
 // lacks reports whether an event is news. Most only echo the simulation's own writes, and need no new read.

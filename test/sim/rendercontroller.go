@@ -119,10 +119,18 @@ func (c *Cluster) store(ctx context.Context, pool *mcfgv1.MachineConfigPool, ren
 	return nil
 }
 
+// setCondition gives a false condition no reason and no message.
 func setCondition(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType, holds bool, reason, message string) {
-	next := mcfgv1.MachineConfigPoolCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+	if !holds {
+		reason, message = "", ""
+	}
+	putCondition(pool, kind, holds, reason, message)
+}
+
+func putCondition(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType, holds bool, reason, message string) {
+	next := mcfgv1.MachineConfigPoolCondition{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: metav1.Now()}
 	if holds {
-		next.Status, next.Reason, next.Message = corev1.ConditionTrue, reason, message
+		next.Status = corev1.ConditionTrue
 	}
 	for i, old := range pool.Status.Conditions {
 		if old.Type != kind {

@@ -73,13 +73,16 @@ type Cluster struct {
 	changed atomic.Bool
 	events  inbox
 	wake    chan struct{}
-	stop    func()
+	// follow watches one more kind of object, until stop.
+	follow func(client.ObjectList)
+	stop   func()
 
 	// mu is held for a round, and guards everything below.
 	mu       sync.Mutex
 	objects  objects
 	machines []*machine
 	renderer renderer
+	builder  builder
 	agents   map[string]*process
 	// counted are the budgets whose status the simulation keeps.
 	counted sets.Set[types.UID]
@@ -107,11 +110,12 @@ func Start(ctx context.Context, env *testenv.Env, options Options) (*Cluster, er
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
+	c.follow = func(list client.ObjectList) { running.Go(func() { c.watch(ctx, list) }) }
 	for _, list := range []client.ObjectList{
 		&corev1.NodeList{}, &corev1.PodList{}, &mcfgv1.MachineConfigList{}, &mcfgv1.MachineConfigPoolList{},
 		&machinev1.ControlPlaneMachineSetList{}, &machinev1beta1.MachineList{}, &configv1.InfrastructureList{},
 	} {
-		running.Go(func() { c.watch(ctx, list) })
+		c.follow(list)
 	}
 	running.Go(func() { c.run(ctx) })
 	c.stop = func() { cancel(); running.Wait() }
@@ -176,6 +180,7 @@ func (c *Cluster) round(ctx context.Context) error {
 	for i := range c.objects.pools {
 		pool := &c.objects.pools[i]
 		c.note(c.renderPool(ctx, pool))
+		c.note(c.buildImages(ctx, pool))
 		c.note(c.updatePool(ctx, pool))
 	}
 	if c.options.ControllersOnly {
@@ -208,6 +213,9 @@ func (c *Cluster) Settle(ctx context.Context) error {
 		}
 		for _, pool := range c.objects.pools {
 			versions += " " + pool.ResourceVersion
+		}
+		for _, build := range c.objects.builds {
+			versions += " " + build.ResourceVersion
 		}
 		if versions == last {
 			return c.failure

@@ -29,7 +29,7 @@ func (n *node) installDisk() {
 	n.must(err)
 	n.setFiles(n.rec.Host.Files.recorded())
 	n.addToImage(disk.ManagedPaths(ignition))
-	n.must(errors.Join(d.StoreCurrentConfig(config), n.host.InstallOS(config)))
+	n.must(errors.Join(d.StoreCurrentConfig(config), n.host.InstallOS(config, "")))
 	n.Expect(n.host.OS.Booted().KernelArguments).To(HaveExactElements(n.rec.Host.KernelArguments))
 	// An old daemon asks for an uncordon only after an update, in which it has saved its originals.
 	if n.rec.Release.Legacy() && n.annotations()[daemon.DesiredDrain] != "" {

@@ -39,10 +39,16 @@ const (
 	UntilForcefile
 )
 
-// InstallOS gives the host's disk the deployment that a config asks for.
-func (h *Host) InstallOS(config *mcfgv1.MachineConfig) (err error) {
-	first := ostree.Deployment{Image: config.Spec.OSImageURL, KernelArguments: splitArguments(config.Spec.KernelArguments), Packages: PackagesOf(config.Spec.Extensions)}
-	if kind := kernelType(setup{MachineConfig: config}); kind != defaultKernel {
+// InstallOS gives the host's disk the deployment that a config asks for. An image that was built for that has its packages.
+func (h *Host) InstallOS(config *mcfgv1.MachineConfig, builtImage string) (err error) {
+	s := setup{config, builtImage}
+	first := ostree.Deployment{Image: s.osImage(), KernelArguments: splitArguments(s.Spec.KernelArguments), Packages: PackagesOf(s.Spec.Extensions)}
+	if builtImage != "" {
+		first.Packages = nil
+		if err := h.Disk.StoreCurrentImage(builtImage); err != nil {
+			return err
+		}
+	} else if kind := kernelType(s); kind != defaultKernel {
 		first.Packages, first.Removals = append(first.Packages, kernelPackages(h.Release, kind)...), kernelPackages(h.Release, defaultKernel)
 	}
 	h.OS, err = ostree.Install(h.Disk, h.Release.Legacy(), first)
