@@ -161,6 +161,7 @@ func (p *pool) turnBegan(n *cluster.Node) time.Time {
 // blockedDrain is the finding that shows these pods. With none, it is nil unless the node or the controller is at fault.
 func (p *pool) blockedDrain(n *cluster.Node, d drain.Drain, shown []drain.Verdict) *Finding {
 	f := p.drainNotCarriedOut(n, shown)
+	carriedOut := f == nil
 	switch {
 	case len(shown) == 0 && f == nil:
 		return nil
@@ -178,7 +179,7 @@ func (p *pool) blockedDrain(n *cluster.Node, d drain.Drain, shown []drain.Verdic
 			f.Blockers = append(f.Blockers, v.Blocker())
 		}
 	}
-	return citeDrain(f, d, shown)
+	return p.planDeletion(citeDrain(f, d, shown), n, d, carriedOut)
 }
 
 // drainNotCarriedOut is nil unless the drain would hang whatever its pods did.

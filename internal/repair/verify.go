@@ -126,6 +126,8 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 		return recovered("The node is Done on %s, Ready and schedulable.%s", node.CurrentConfig, p.unexamined(r))
 	case node.Failed() && node.Note != cluster.NoteOutdated && !p.onTheMove(node, f) && p.hadItsChance(r, node):
 		return stillStuck(f)
+	case p.drainStillHeld(r, f):
+		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonStillStuck, "The step was taken, and the drain has had its next try. What still holds it gets a repair of its own. " + f.Summary}
 	case p.staysDown(r, node, f):
 		return stillStuck(f)
 	case p.past(lastStep(r).FinishedAt.Time, p.Timeouts.Recovery):

@@ -35,7 +35,7 @@ func TestBudgetBlocksADrainUntilTheAdviceIsFollowed(t *testing.T) {
 
 	var finding v1alpha1.Finding
 	r.Eventually(func() []v1alpha1.Blocker {
-		finding = r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonNoSafeAction).Status.Finding
+		finding = r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonRightMissing).Status.Finding
 		return finding.Blockers
 	}).Should(ConsistOf(v1alpha1.Blocker{Kind: v1alpha1.BlockerBudgetNeverAllows, Pod: "default/db-0", Budget: "default/db", Owner: "StatefulSet/db"}))
 	stdout, _ := r.CLI(1, "", "diagnose")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/repair/lease"
@@ -29,7 +30,7 @@ func (j *Judge) daemonCanAct(c Case) Decision {
 	case node == nil:
 	case !node.Ready && (node.Unreachable || slices.ContainsFunc(c.Plan.Steps, needsReadyNode)):
 		return wait(v1alpha1.ReasonNodeNotReady, "The node is not Ready, and the plan is for one that is.")
-	case node.DrainOutstanding():
+	case node.DrainOutstanding() && !action.FreeDrain(c.Plan.Steps):
 		return wait(v1alpha1.ReasonDrainOutstanding, "The daemon ignores everything until its drain request has been carried out.")
 	case node.Failed() && node.SilentSinceReady() && j.Now.Before(node.ReadySince.Add(mco.BootAllowance)) && slices.ContainsFunc(c.Plan.Steps, worksOnHost):
 		return wait(v1alpha1.ReasonNodeNotReady, "The node has just come back, and its reason is from before that.").until(node.ReadySince.Add(mco.BootAllowance))

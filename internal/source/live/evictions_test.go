@@ -58,6 +58,13 @@ func TestPeersAreTheUnwellReplicasOfSpentBudgets(t *testing.T) {
 	f.Expect(s.Unread).To(BeEmpty())
 	f.Expect(s.Peers).To(HaveExactElements(HaveField("Name", "web-leaving"), HaveField("Name", "web-unready")))
 	f.Eventually(w.latest).Should(Equal(s))
+
+	// A deletion rests on them, so the read before a write takes none over. The watcher does not fall behind that read.
+	f.create(replica("web", "web-new", 3, no), budget("web", "web-new", 0))
+	fresh, err := w.Refresh(t.Context(), s)
+	f.must(err)
+	f.Expect(fresh.Peers).To(ContainElement(HaveField("Name", "web-new")))
+	f.Expect(w.Snapshot(t.Context())).To(HaveField("Budgets", ContainElement(HaveField("Name", "web-new"))))
 }
 
 // refuseEvictions adds a webhook on loopback for the evictions of one pod. It notes whether each was a dry run.
@@ -152,6 +159,13 @@ func TestDryRunEvictionsGiveTheTrueAnswerAndChangeNothing(t *testing.T) {
 	f.Expect(f.requests.with("eviction")).To(HaveLen(6 + 2*6))
 	f.Expect(dry.with("")).To(HaveEach("true"))
 	f.Expect(stored()).To(Equal(before))
+
+	known := f.snapshot(reader)
+	f.requests.clear()
+	f.Expect(reader.Refresh(t.Context(), known)).To(HaveField("Evictions", known.Evictions))
+	f.Expect(f.requests.with("eviction")).To(BeEmpty(), "while nothing has changed")
+	f.must(f.Client.Delete(t.Context(), budget("held", "held", 0)))
+	f.Expect(reader.Refresh(t.Context(), known)).To(HaveField("Evictions", HaveKeyWithValue("shop/held", cluster.Eviction{Allowed: true})))
 
 	unentitled := f.reader(f.operatorConfig())
 	unentitled.DryRunEvictions = true

@@ -72,11 +72,11 @@ func newFeeds(c *clients) feeds {
 // takeOverAdvice copies what the reports and the lookups gave an earlier snapshot.
 func takeOverAdvice(s, known *cluster.Snapshot) {
 	s.UnwellPods, s.NodeReports = known.UnwellPods, known.NodeReports
-	s.CertificateRequests, s.DeletedMachines, s.Peers, s.Evictions = known.CertificateRequests, known.DeletedMachines, known.Peers, known.Evictions
+	s.CertificateRequests, s.DeletedMachines = known.CertificateRequests, known.DeletedMachines
 	s.Logs = cluster.Logs{Controller: known.Logs.Controller, Daemon: maps.Clone(known.Logs.Daemon)}
 	for _, part := range []cluster.Part{
 		cluster.PartOperatorPods, cluster.PartNodeReports,
-		cluster.PartCertificateRequests, cluster.PartDeletedMachines, cluster.PartPeers, cluster.PartLogs,
+		cluster.PartCertificateRequests, cluster.PartDeletedMachines, cluster.PartLogs,
 	} {
 		s.NoteGap(part, known.Unread[part])
 	}

@@ -118,6 +118,7 @@ func (f *fixture) snapshot(reader *live.Reader) *cluster.Snapshot {
 func (f *fixture) watch(reader *live.Reader) *watched {
 	w := &watched{due: make(chan struct{}, 1)}
 	watcher := live.NewWatcher(reader, func() { w.changes.Add(1); w.poke() })
+	w.Watcher = watcher
 	logger := funcr.New(func(_, line string) { f.log.add(line) }, funcr.Options{})
 	ctx, stop := context.WithCancel(klog.NewContext(context.Background(), logger))
 	var running sync.WaitGroup
@@ -140,6 +141,7 @@ func (f *fixture) watch(reader *live.Reader) *watched {
 }
 
 type watched struct {
+	*live.Watcher
 	due     chan struct{}
 	changes atomic.Int64
 	last    atomic.Pointer[cluster.Snapshot]

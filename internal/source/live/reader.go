@@ -92,7 +92,8 @@ func (r *Reader) Refresh(ctx context.Context, known *cluster.Snapshot) (*cluster
 	}
 	takeOverAdvice(s, known)
 	takeOverImages(s, known)
-	return s, nil
+	r.refreshDrainLookups(ctx, s, known)
+	return s, ctx.Err()
 }
 
 func (r *Reader) read(ctx context.Context, known *cluster.Snapshot, withReports bool) (*cluster.Snapshot, error) {

@@ -1,0 +1,44 @@
+package diagnosis
+
+import (
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/drain"
+	"mcremediation.io/operator/internal/mco"
+)
+
+// planDeletion adds to a blocked drain's finding the deletion of one pod, or the reason for none.
+// carriedOut is false if the drain would hang whatever its pods did.
+func (p *pool) planDeletion(f *Finding, n *cluster.Node, d drain.Drain, carriedOut bool) *Finding {
+	switch {
+	case !d.Deletable():
+		return f
+	case !carriedOut || !mco.Draining(n) || !n.Cordoned:
+		return f.withhold(v1alpha1.WithheldUnsafe, "deleting a pod would not free a drain that is not being carried out")
+	case !p.drainHasTried(n, d):
+		return f.withhold(v1alpha1.WithheldUncertain, "nothing shows that the drain has tried to evict the pods, and failed")
+	}
+	pod, objection := d.NextDeletion(p.Snapshot, n)
+	if objection != nil {
+		return f.withhold(objection.Code, "%s", objection.Why)
+	}
+	step := v1alpha1.Step{
+		Action: v1alpha1.ActionDeleteBlockingPod, Node: n.Name,
+		Pod: &v1alpha1.StepPod{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, Owner: pod.Owner.String()},
+	}
+	if !drain.Idle(pod, p.Now) {
+		step.Cautions = []v1alpha1.Caution{v1alpha1.CautionOutage}
+	}
+	f.Steps = []v1alpha1.Step{step}
+	return f.advise("To delete a pod, the operator needs an optional ClusterRole: `oc apply -f %s`. Without that, use `oc mcr repair`.", action.Of(step.Action).OptionalRole)
+}
+
+// drainHasTried is for a drain with a blocker. One that has a date is reported only once it has lasted long.
+func (p *pool) drainHasTried(n *cluster.Node, d drain.Drain) bool {
+	timedOut := n.Failed() && p.reason(n.Reason).Kind == mco.ReasonDrain
+	began := p.drainBegan(n)
+	return timedOut || !began.IsZero() && p.older(began, slowDrainLimit) || slices.ContainsFunc(d.Held, drain.Verdict.Refused)
+}
