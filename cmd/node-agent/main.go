@@ -78,7 +78,7 @@ func parseArgs(args []string, stderr io.Writer) (options, error) {
 	flags.Var(&opts.Abandoned, "abandoned", "the encoded `list` of what an abandoned config had (restore-files, check-files)")
 	flags.Var(&opts.Redo, "redo", "the encoded `facts` about earlier configs and the daemon (redo-os-update)")
 	flags.DurationVar(&opts.Watch, "watch", agent.DefaultWatch, "how long a transaction must show no progress (clear-os-transaction)")
-	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config)")
+	flags.StringVar(&opts.Secret, "secret", "", "the existing Secret to write to, as `NAMESPACE/NAME` (export-config, inspect-host)")
 	flags.DurationVar(&opts.Timeout, "timeout", agent.DefaultTimeout, "how long the task may take")
 
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
@@ -121,4 +121,5 @@ var performers = map[agent.Task]func(*host.Host, context.Context, agent.Request)
 	agent.RedoOSUpdate:       (*host.Host).RedoOSUpdate,
 	agent.ClearOSTransaction: (*host.Host).ClearOSTransaction,
 	agent.ExportConfig:       func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return exportConfig(ctx, h, r) },
+	agent.InspectHost:        func(h *host.Host, ctx context.Context, r agent.Request) agent.Result { return inspectHost(ctx, h, r) },
 }

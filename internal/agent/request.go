@@ -14,6 +14,8 @@ import (
 const (
 	// SecretKey is where ExportConfig puts the MachineConfig, as gzipped JSON.
 	SecretKey = "machineconfig.json.gz"
+	// ReadingKey is where InspectHost puts its reading, as JSON.
+	ReadingKey = "reading.json"
 	// DefaultTimeout stands in for a Timeout of zero. A failing daemon looks
 	// for the forcefile once a minute, so this gives it three chances.
 	DefaultTimeout = 3 * time.Minute
@@ -40,7 +42,7 @@ type Request struct {
 	Redo Redo
 	// Watch is how long ClearOSTransaction must see no progress.
 	Watch time.Duration
-	// Secret is the NAMESPACE/NAME that ExportConfig writes to.
+	// Secret is the NAMESPACE/NAME that ExportConfig or InspectHost writes to.
 	Secret string
 	// Timeout bounds the task, from the moment that the agent starts.
 	Timeout time.Duration

@@ -20,6 +20,8 @@ const (
 	ClearOSTransaction Task = "clear-os-transaction"
 	// ExportConfig copies the config on the node's disk into an existing Secret.
 	ExportConfig Task = "export-config"
+	// InspectHost puts a reading of the host into an existing Secret, and changes nothing.
+	InspectHost Task = "inspect-host"
 )
 
 // Needs is what a task must be given. The zero value is a read-only host, and no right in the API.
@@ -43,6 +45,7 @@ var tasks = []Needs{
 	{Task: RedoOSUpdate, WritableHost: true, Config: true, Programs: true},
 	{Task: ClearOSTransaction, WritableHost: true, Programs: true},
 	{Task: ExportConfig, Config: true, Secret: true},
+	{Task: InspectHost, Programs: true, Secret: true},
 }
 
 // Tasks lists the tasks.

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 
@@ -23,7 +21,7 @@ type repairCommand struct {
 	*app
 	names                  []string
 	dryRun, besideOperator bool
-	agentImage             string
+	agentImage             agentImage
 	confirm                confirmation
 	printing               sync.Mutex
 }
@@ -47,7 +45,7 @@ It exits with 1 while anything is still stuck, and with 2 if it finds nothing bu
 	}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "Show the plans, and change nothing")
 	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only do what it may lack the right to: restore deleted rendered configs, and delete pods that block a drain")
-	cmd.Flags().StringVar(&c.agentImage, "agent-image", "", "The node agent's image (default: $"+local.ImageVariable+", or the installed operator's)")
+	c.agentImage.addFlag(cmd)
 	c.confirm.addFlag(cmd)
 	return cmd
 }
@@ -61,14 +59,10 @@ func (c *repairCommand) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	image := cmp.Or(c.agentImage, os.Getenv(local.ImageVariable))
-	if image == "" {
-		image = local.InstalledImage(ctx, api)
-	}
 	relay := &announce.Relay{Client: api, Reporter: "kubectl-mcr", Failed: func(err error) { c.warn(err.Error()) }}
 	defer inBackground(ctx, relay)()
 	var repairer *local.Repairer
-	repairer = local.New(api, reader, image, func(before, after *v1alpha1.MCRepair) {
+	repairer = local.New(api, reader, c.agentImage.find(ctx, api), func(before, after *v1alpha1.MCRepair) {
 		c.showProgress(before, after)
 		if isConfirmed(after) {
 			relay.Add(repairer.Snapshot(), before, after)

@@ -4,8 +4,10 @@ package invariants
 const (
 	operatorNamespace = "mcremediation"
 	// cliNamespace starts the name of the namespace that a run of the CLI makes for its agents.
-	cliNamespace   = "mcremediation-repair-"
-	leaseNamespace = "medik8s-leases"
+	cliNamespace = "mcremediation-repair-"
+	// inspectNamespace is the same for a run that only reads hosts.
+	inspectNamespace = "mcremediation-inspect-"
+	leaseNamespace   = "medik8s-leases"
 
 	leaderLease   = "mcremediation-leader"
 	repairerLease = "mcremediation-repairer"
@@ -21,6 +23,7 @@ const (
 	forceTask    = "force-reapply"
 	withdrawTask = "withdraw-force"
 	exportTask   = "export-config"
+	inspectTask  = "inspect-host"
 
 	parkedSuffix = ".parked-by-mcremediation"
 )

@@ -25,13 +25,17 @@ func (c *writeCheck) checkPruning() {
 	c.require(old == nil || old.Status.Phase.Finished(), "only a finished repair may be deleted")
 }
 
+func madeByCLI(namespace string) bool {
+	return strings.HasPrefix(namespace, cliNamespace) || strings.HasPrefix(namespace, inspectNamespace)
+}
+
 func (c *writeCheck) checkNamespace() {
-	own := c.writer == cli && strings.HasPrefix(c.Name, cliNamespace)
+	own := c.writer == cli && madeByCLI(c.Name)
 	c.require(own || c.Verb == "create" && c.Name == leaseNamespace, "no rule allows this namespace")
 }
 
 func (c *writeCheck) checkInOwnNamespace() {
-	own := c.writer == operator && c.Namespace == operatorNamespace || c.writer == cli && strings.HasPrefix(c.Namespace, cliNamespace)
+	own := c.writer == operator && c.Namespace == operatorNamespace || c.writer == cli && madeByCLI(c.Namespace)
 	c.require(own, "this may be written only in the repairer's own namespace")
 }
 
@@ -39,7 +43,8 @@ func (c *writeCheck) checkAgentStart() {
 	c.checkInOwnNamespace()
 	pod := decode[corev1.Pod](c.Response)
 	switch task := taskOf(pod); task {
-	case checkTask:
+	case checkTask, inspectTask:
+		c.require(task == checkTask || c.writer == cli, "no rule allows this agent task")
 		writable := slices.ContainsFunc(pod.Spec.Containers[0].VolumeMounts, func(mount corev1.VolumeMount) bool { return !mount.ReadOnly })
 		c.require(!writable, "an agent that only looks must get a read-only host")
 	case restoreTask, forceTask:

@@ -26,6 +26,7 @@ func TestWritesAreDeniedByDefault(t *testing.T) {
 		"namespace":       {func(s *story) { s.write(manager, "create", "namespaces", other) }, "no rule allows this namespace"},
 		"task":            {startAgent("wipe-disk"), "no rule allows this agent task"},
 		"the CLI's task":  {startAgent(exportTask), "no rule allows this agent task"},
+		"an inspection":   {startAgent(inspectTask), "no rule allows this agent task"},
 		"another's pod":   {func(s *story) { s.write(manager, "delete", "pods", s.guards[stuck]) }, "only an agent's pod may be deleted"},
 		"the CLI's Lease": {func(s *story) { s.write(manager, "create", "leases", s.lease(repairerLease, operatorHolder)) }, "no rule allows this Lease"},
 		"another's Lease": {func(s *story) {
