@@ -45,15 +45,11 @@ func notReadyOnAbandonedConfig(in input) *Finding {
 // gaveUp reports whether the pool has turned away from the node's config. A node that is merely behind an
 // ordinary update went down for reasons of its own.
 func (p *pool) gaveUp(n *cluster.Node) bool {
-	given := p.Configs[n.DesiredConfig]
-	switch {
-	case given != nil && n.ReadySince.Before(given.Created), !mco.RenderedFor(p.Name, n.DesiredConfig):
-		return false
-	case n.DesiredConfig != p.Completed.Name:
-		return p.Completed.Name != ""
+	if n.DesiredConfig != p.Completed.Name {
+		return p.Completed.Name != "" && mco.RenderedFor(p.Name, n.DesiredConfig)
 	}
 	// The pool can complete a rollout before a node shows the harm.
-	removed := pick.Without(p.Completed.Sources, p.Target.Sources)
+	given, removed := p.Configs[n.DesiredConfig], pick.Without(p.Completed.Sources, p.Target.Sources)
 	return given != nil && p.TargetConfig != nil && p.TargetConfig.Created.Before(given.Created) ||
 		slices.ContainsFunc(removed, func(name string) bool { return !mco.NamedLikeRelease(name) })
 }
