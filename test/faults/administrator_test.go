@@ -63,6 +63,7 @@ func (s *schedule) mendHosts() (acted bool) {
 			acted = acted || f.PoweredOff || f.EtcdDown
 			f.PoweredOff, f.EtcdDown = false, false
 		})
+		s.AgeNotReady(node)
 	}
 	return acted
 }

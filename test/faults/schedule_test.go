@@ -50,7 +50,9 @@ func drawSchedule(seed uint64) *schedule {
 	}
 	s.policy = &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "default"}, Spec: v1alpha1.MCRemediationSpec{
 		GracePeriod: &metav1.Duration{}, MaxConcurrent: new(intstr.FromInt32(pick[int32](random, 1, 4))),
-		Actions: v1alpha1.ActionPermissions{RestoreFiles: permission(), ForceReapply: permission(), QuarantineConfig: permission(), RetargetNode: permission()},
+		Actions: v1alpha1.ActionPermissions{RestoreFiles: permission(), ForceReapply: permission(), QuarantineConfig: permission(), RetargetNode: permission(),
+			QuarantineOSChange: permission(),
+		},
 	}}
 	s.plot, s.relents = drawPlot(random, s.options), random.IntN(3) > 0
 	return s
@@ -106,12 +108,14 @@ func (s *schedule) breakPool(pool sim.Pool) string {
 			}
 			s.keepOrWithdraw(name, bad)
 		},
+		"extension": func() { s.keepOrWithdraw(name, s.MissingExtension(name)) },
+		"not ready": func() { s.Withdraw(name, s.BreakNetwork(name)) },
 		"directory": func() { s.Create(sim.Directory("50-dir-"+name, name)) },
 		"realtime":  func() { s.Create(sim.Realtime("50-realtime-"+name, name)) },
 		"no FIPS":   func() { s.Delete(sim.FIPS("99-"+name+"-fips", name)) },
 		"new FIPS":  func() { s.Create(sim.FIPS("99-new-fips-"+name, name)) },
 	}
-	choices := []string{"hosts", "hosts", "hosts", "unit", "clash", "clash", "half-written", "directory", "new FIPS"}
+	choices := []string{"hosts", "hosts", "hosts", "unit", "clash", "clash", "half-written", "extension", "not ready", "directory", "new FIPS"}
 	if pool.FIPS {
 		choices = append(choices[:len(choices)-1], "realtime", "no FIPS")
 	}

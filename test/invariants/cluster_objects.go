@@ -28,6 +28,7 @@ func (c *writeCheck) checkConfigEdit() {
 	c.require(reflect.DeepEqual(before.Spec, after.Spec), "a config's spec must not change")
 	c.require(equalBut(v1alpha1.QuarantinedLabelsAnnotation, before.Annotations, after.Annotations), "only a quarantine may be written on a config")
 	c.require(len(before.OwnerReferences) == 0 && before.Annotations["argocd.argoproj.io/tracking-id"] == "", "an owned config must not be edited")
+	c.checkQuarantineOfOSChange(before, after)
 }
 
 func (c *writeCheck) restoresRenderedConfig() bool {

@@ -31,6 +31,7 @@ var (
 		{policyInForce, consent((*step).policyInForce)},
 		{"an action that is Never must not be taken", consent((*step).allowed)},
 		{"an approval must cover the step", consent((*step).approvedIfNeeded)},
+		{"a retarget needs a Ready node, or one that reports and an approval which says that it is not Ready", (*step).readyOrApprovedAsNot},
 		{"a rejection must stand", consent((*step).notRejected)},
 	}
 	disruptionGates = []gate{
@@ -56,7 +57,8 @@ func consent(test func(*step, state) bool) func(*step, window) bool {
 func (st *step) stuck(w window) bool {
 	return st.everNode(w, func(_ state, node *corev1.Node) bool {
 		marked := st.action == v1alpha1.ActionRestoreFiles && node.Annotations[v1alpha1.AbandonedConfigsAnnotation] != ""
-		return (sim.Failed(node) || marked) && node.Labels[v1alpha1.ExcludeLabel] != "true"
+		down := st.action == v1alpha1.ActionRetargetNode && reportsNotReady(node)
+		return (sim.Failed(node) || marked || down) && node.Labels[v1alpha1.ExcludeLabel] != "true"
 	})
 }
 
@@ -110,7 +112,7 @@ func (st *step) alsoRepairs(s state, other string) bool {
 func (st *step) withinBudget(w window) bool {
 	return st.everNode(w, func(s state, node *corev1.Node) bool {
 		pool := s.poolOf(node)
-		if pool == nil || node.Spec.Unschedulable {
+		if pool == nil || node.Spec.Unschedulable || reportsNotReady(node) {
 			return pool != nil
 		}
 		room := s.budget(pool)
@@ -138,6 +140,9 @@ func (st *step) quorumSafe(w window) bool {
 	return st.everNode(w, func(s state, node *corev1.Node) bool {
 		if !isMaster(node) || node.Annotations["machineconfiguration.openshift.io/controlPlaneTopology"] == "SingleReplica" {
 			return true
+		}
+		if node.Annotations["machineconfiguration.openshift.io/controlPlaneTopology"] == "DualReplica" {
+			return false
 		}
 		others := 0
 		for _, other := range s.nodes {

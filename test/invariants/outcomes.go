@@ -80,5 +80,8 @@ func (t *timeline) checkOverlap(v *verdict, o outcome, all []outcome) {
 }
 
 func (t *timeline) wasServing(st *step) bool {
-	return !t.beforeWrite(st.index).ever(func(s state) bool { return s.nodes[st.node] == nil || s.nodes[st.node].Spec.Unschedulable })
+	return !t.beforeWrite(st.index).ever(func(s state) bool {
+		node := s.nodes[st.node]
+		return node == nil || node.Spec.Unschedulable || reportsNotReady(node)
+	})
 }
