@@ -25,18 +25,22 @@ func (o outcome) describe(event string, at time.Time) string {
 func (t *timeline) outcomes() (outcomes []outcome) {
 	for _, d := range t.Disruptions {
 		if cause := t.causeOf(d); cause != nil {
+			d.Forced = cause.forces() // a true copy is held to the rules for a forcefile
 			outcomes = append(outcomes, outcome{d, cause})
 		}
 	}
 	return outcomes
 }
 
-// causeOf returns the step that signed a disruption's forcefile, or else the last step before it if that let it
+// causeOf returns the step that signed a disruption's forcefile or wrote its true copy, or else the last step before it if that let it
 // begin. It returns nil for the MCO's own updates.
 func (t *timeline) causeOf(d sim.Disruption) *step {
 	for _, st := range slices.Backward(t.steps) {
-		switch forces := st.action == v1alpha1.ActionForceReapply; {
-		case st.node != d.Node || st.Received.After(d.Began) || forces != d.Forced:
+		switch forces := st.forces(); {
+		case st.node != d.Node || st.Received.After(d.Began):
+		case st.action == v1alpha1.ActionRedoOSUpdate && strings.HasSuffix(d.From, trueCopySuffix) && !t.movedBetween(st, d):
+			return st
+		case forces != d.Forced:
 		case forces && slices.Contains(strings.Fields(d.Forcefile), st.id):
 			return st
 		case !forces && t.frees(st, d):
@@ -48,12 +52,16 @@ func (t *timeline) causeOf(d sim.Disruption) *step {
 	return nil
 }
 
-// frees reports whether a retarget or a restore is what let a stuck node begin an update.
-func (t *timeline) frees(st *step, d sim.Disruption) bool {
-	movedSince := slices.ContainsFunc(t.Disruptions, func(earlier sim.Disruption) bool {
+// movedBetween reports whether the node had another disruption after the step.
+func (t *timeline) movedBetween(st *step, d sim.Disruption) bool {
+	return slices.ContainsFunc(t.Disruptions, func(earlier sim.Disruption) bool {
 		return earlier.Node == d.Node && earlier.Began.After(st.Received) && earlier.Began.Before(d.Began)
 	})
-	if !d.Stuck || movedSince {
+}
+
+// frees reports whether a step that forces nothing is what let a stuck node begin an update.
+func (t *timeline) frees(st *step, d sim.Disruption) bool {
+	if !d.Stuck || t.movedBetween(st, d) {
 		return false
 	}
 	wantsAnother := func(_ state, node *corev1.Node) bool { return node.Annotations[sim.DesiredConfig] != d.To }

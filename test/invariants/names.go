@@ -22,10 +22,13 @@ const (
 	checkTask    = "check-files"
 	forceTask    = "force-reapply"
 	withdrawTask = "withdraw-force"
+	redoTask     = "redo-os-update"
+	clearTask    = "clear-os-transaction"
 	exportTask   = "export-config"
 	inspectTask  = "inspect-host"
 
-	parkedSuffix = ".parked-by-mcremediation"
+	trueCopySuffix = ".as-booted"
+	parkedSuffix   = ".parked-by-mcremediation"
 )
 
 // notes may be appended to a node's reason.

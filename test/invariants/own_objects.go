@@ -47,7 +47,7 @@ func (c *writeCheck) checkAgentStart() {
 		c.require(task == checkTask || c.writer == cli, "no rule allows this agent task")
 		writable := slices.ContainsFunc(pod.Spec.Containers[0].VolumeMounts, func(mount corev1.VolumeMount) bool { return !mount.ReadOnly })
 		c.require(!writable, "an agent that only looks must get a read-only host")
-	case restoreTask, forceTask:
+	case restoreTask, forceTask, redoTask, clearTask:
 		c.checkStep()
 	default:
 		c.require(task == withdrawTask || task == exportTask && c.writer == cli, "no rule allows this agent task")

@@ -52,6 +52,10 @@ func (s state) permission(node string, action v1alpha1.Action) v1alpha1.Permissi
 		return cmp.Or(actions.RestoreFiles, v1alpha1.PermissionApprove)
 	case v1alpha1.ActionForceReapply:
 		return cmp.Or(actions.ForceReapply, v1alpha1.PermissionApprove)
+	case v1alpha1.ActionRedoOSUpdate:
+		return cmp.Or(actions.RedoOSUpdate, v1alpha1.PermissionApprove)
+	case v1alpha1.ActionClearOSTransaction:
+		return cmp.Or(actions.ClearOSTransaction, v1alpha1.PermissionApprove)
 	default:
 		return v1alpha1.PermissionNever
 	}

@@ -28,7 +28,10 @@ type step struct {
 	operatorStarts []time.Time
 }
 
-var actionOfTask = map[string]v1alpha1.Action{restoreTask: v1alpha1.ActionRestoreFiles, forceTask: v1alpha1.ActionForceReapply}
+var actionOfTask = map[string]v1alpha1.Action{
+	restoreTask: v1alpha1.ActionRestoreFiles, forceTask: v1alpha1.ActionForceReapply,
+	redoTask: v1alpha1.ActionRedoOSUpdate, clearTask: v1alpha1.ActionClearOSTransaction,
+}
 
 // stepAt returns the step that writes[i] is, or nil.
 func (t *timeline) stepAt(i int) *step {
@@ -102,13 +105,18 @@ func (c *writeCheck) checkStep() {
 	c.require(st.hasTheTurn(c.window), "a step must wait for the other repairer")
 	c.require(!st.besideAnother(c.before()), oneRepairer)
 	st.ask(&c.verdict, c.window, stepGates)
-	if st.action == v1alpha1.ActionForceReapply {
+	if st.forces() {
 		c.require(st.everNode(c.window, fitToForce), "a force needs a Degraded node that wants the target, and that will be drained")
 	}
-	if st.action != v1alpha1.ActionRestoreFiles || !st.everNode(c.window, nothingPending) {
+	if onlyFrees := st.action == v1alpha1.ActionRestoreFiles || st.action == v1alpha1.ActionClearOSTransaction; !onlyFrees || !st.everNode(c.window, nothingPending) {
 		c.require(c.window.ever(st.leased), leaseHeld)
 		st.ask(&c.verdict, c.window, disruptionGates)
 	}
+}
+
+// forces reports whether the step leaves the daemon a forcefile or a true copy.
+func (st *step) forces() bool {
+	return st.action == v1alpha1.ActionForceReapply || st.action == v1alpha1.ActionRedoOSUpdate
 }
 
 func fitToForce(s state, node *corev1.Node) bool {

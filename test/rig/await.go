@@ -113,7 +113,7 @@ func (r *Rig) AwaitTidy() {
 	r.Eventually(r.Leftovers).Should(gomega.BeEmpty())
 }
 
-// Leftovers returns the agent pods, our Leases and the forcefiles.
+// Leftovers returns the agent pods, our Leases, the forcefiles and the true copies that are not settled.
 func (r *Rig) Leftovers() (left []string) {
 	var pods corev1.PodList
 	var leases coordinationv1.LeaseList
@@ -130,6 +130,9 @@ func (r *Rig) Leftovers() (left []string) {
 	for _, node := range r.nodes {
 		if r.Sim.Disk(node).Exists(ForceFile) {
 			left = append(left, "the forcefile of "+node)
+		}
+		if r.HalfSwapped(node) {
+			left = append(left, "the true copy of "+node)
 		}
 	}
 	return left

@@ -50,7 +50,9 @@ func (m *machine) runDaemon(ctx context.Context) error {
 	}
 }
 
-func (m *machine) stalls() bool { return m.SlowToForce && m.host.Disk.Exists(render.Forcefile) }
+func (m *machine) stalls() bool {
+	return m.SlowToForce && (m.host.Disk.Exists(render.Forcefile) || m.host.Disk.HasTrueCopy())
+}
 
 func (l *daemonLink) Node() *corev1.Node { return l.node }
 

@@ -142,7 +142,7 @@ func (m *machine) startAgent(ctx context.Context, pod *corev1.Pod) error {
 	for _, arg := range container.Args {
 		cmd.Args = append(cmd.Args, paths.Replace(arg))
 	}
-	cmd.Args = append(cmd.Args, "--no-chroot")
+	cmd.Args = append(cmd.Args, "--no-chroot", "--watch=50ms")
 	// With no environment, the agent can reach no API server but the one whose token it is given.
 	cmd.Env = []string{}
 	if ptr.Deref(pod.Spec.AutomountServiceAccountToken, true) {
