@@ -111,6 +111,18 @@ func TestSeveralPodsGoOneAfterAnotherWithinTheAttempts(t *testing.T) {
 	d.expect("node-n0-4", v1alpha1.PhaseSucceeded, v1alpha1.ReasonRecovered)
 }
 
+func TestDeletingARepairDoesNotHurryTheNextPod(t *testing.T) {
+	d := newDrains(t)
+	d.hold("n0", "shop", "web-0", "ReplicaSet")
+	d.hold("n0", "mail", "web-1", "ReplicaSet")
+	d.settle()
+	d.repairs = nil
+	d.advance(drain.NextTry - time.Second)
+	d.Expect(d.deleted).To(HaveLen(1))
+	d.advance(time.Second)
+	d.Expect(d.deleted).To(HaveLen(2))
+}
+
 func TestReplacementsThatComeBackUseUpTheAttempts(t *testing.T) {
 	d := newDrains(t)
 	for i := range 3 {

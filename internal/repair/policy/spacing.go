@@ -13,23 +13,40 @@ import (
 // spacedOut keeps a step from following another repair's, until the drain that the other was to free has had its next try.
 func (j *Judge) spacedOut(c Case) Decision {
 	next := c.Plan.Steps[0]
-	crowds := action.Of(next.Action).Crowds
-	if crowds == nil {
+	if action.Of(next.Action).Crowds == nil {
 		return Decision{}
 	}
-	var last time.Time
+	last := slices.MaxFunc(append(j.crowdingSteps(c, next), j.forgottenStep(c)), time.Time.Compare)
+	if end := last.Add(drain.NextTry); j.Now.Before(end) {
+		return wait(v1alpha1.ReasonConcurrencyLimit, "Another repair has just begun a step that %s must not follow too soon. The drain has until %s for its next try.",
+			next.Action, end.UTC().Format(time.RFC3339)).until(end)
+	}
+	return Decision{}
+}
+
+// crowdingSteps dates the steps of other repairs that the next must keep its distance from. A repair that has succeeded has had its drain.
+func (j *Judge) crowdingSteps(c Case, next v1alpha1.Step) (taken []time.Time) {
+	crowds := action.Of(next.Action).Crowds
 	for _, repairs := range j.history {
 		for _, r := range repairs {
 			for _, step := range r.Status.Steps {
 				if r.Name != c.Repair.Name && r.Status.Phase != v1alpha1.PhaseSucceeded && step.Action == next.Action && crowds(next, step.Step) {
-					last = slices.MaxFunc([]time.Time{last, cmp.Or(step.AppliedAt, &step.StartedAt).Time}, time.Time.Compare)
+					taken = append(taken, cmp.Or(step.AppliedAt, &step.StartedAt).Time)
 				}
 			}
 		}
 	}
-	if end := last.Add(drain.NextTry); j.Now.Before(end) {
-		return wait(v1alpha1.ReasonConcurrencyLimit, "Another repair has just taken the step %s nearby, and its effect has until %s to show.",
-			next.Action, end.UTC().Format(time.RFC3339)).until(end)
+	return taken
+}
+
+// forgottenStep is zero unless we hold the node's Lease and no repair accounts for its last renewal, as when one was deleted.
+func (j *Judge) forgottenStep(c Case) time.Time {
+	held := j.Leases.Nodes[c.Finding.Subject.Name]
+	accounts := func(r *v1alpha1.MCRepair) bool {
+		return r.Status.FinishedAt == nil || !r.Status.FinishedAt.Add(time.Second).Before(held.Renewed)
 	}
-	return Decision{}
+	if held.Holder != j.Holder || slices.ContainsFunc(j.history[c.Finding.Subject], accounts) {
+		return time.Time{}
+	}
+	return held.Renewed
 }
