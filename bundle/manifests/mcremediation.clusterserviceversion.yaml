@@ -415,7 +415,6 @@ spec:
           - kubeletconfigs
           - machineconfignodes
           - machineosbuilds
-          - machineosconfigs
           verbs:
           - list
           - watch
@@ -423,6 +422,7 @@ spec:
           - machineconfiguration.openshift.io
           resources:
           - machineconfigpools
+          - machineosconfigs
           verbs:
           - list
           - patch

@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
 - configs.yaml
 - nodes.yaml
+- images.yaml
 - repairs.yaml
 - machine-set.yaml
 - agent.yaml

@@ -95,7 +95,6 @@ rules:
   - kubeletconfigs
   - machineconfignodes
   - machineosbuilds
-  - machineosconfigs
   verbs:
   - list
   - watch
@@ -103,6 +102,7 @@ rules:
   - machineconfiguration.openshift.io
   resources:
   - machineconfigpools
+  - machineosconfigs
   verbs:
   - list
   - patch

@@ -50,6 +50,10 @@ func costOfUpdate(s *cluster.Snapshot, node *cluster.Node, next string) Cost {
 
 // costOfRestoring is for a step that gives a node back what it needs of the step's config.
 func costOfRestoring(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) Cost {
+	// Nothing but the step's config tells that the node has booted its next image already.
+	if node.ImagePending() && step.Config == node.CurrentConfig {
+		return costOfNewImage(s, node, node.DesiredConfig, node.DesiredImage)
+	}
 	if node.DesiredConfig != step.Config {
 		return costOfUpdate(s, node, node.DesiredConfig)
 	}

@@ -14,6 +14,8 @@ var createFIPSConfig = Definition{
 	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.CreateFIPSConfig },
 	Default: v1alpha1.PermissionAutomatic,
 
+	ImageMode: CautiousInImageMode,
+
 	Describe: func(step v1alpha1.Step) string {
 		return fmt.Sprintf("Create the MachineConfig %s, with only fips: true.", step.Config)
 	},
@@ -23,6 +25,6 @@ var createFIPSConfig = Definition{
 	},
 
 	Cost: func(s *cluster.Snapshot, step v1alpha1.Step) Cost {
-		return costOfRollouts(fault.RolloutsWithFIPS(s, step.Pools))
+		return withImageBuilds(s, step, costOfRollouts(fault.RolloutsWithFIPS(s, step.Pools)))
 	},
 }

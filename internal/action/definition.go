@@ -28,6 +28,8 @@ type Definition struct {
 	// OptionalRole is the manifest that grants the action's right, if no install does. Its executor says when that is missing,
 	// and oc mcr repair takes such a step beside a running operator too.
 	OptionalRole string
+	// NeedsImage reports whether a step in image mode sends its node to the pool's target, and so must name that target's image.
+	NeedsImage func(v1alpha1.Step) bool
 	// Instead tells a person how to take a step for which a policy has no setting.
 	Instead func(v1alpha1.Step) string
 
@@ -59,6 +61,8 @@ type Definition struct {
 	// Repeats reports whether the first step of an earlier repair, for the same subject and cause, was an attempt at the same thing.
 	// If left out, every such repair was.
 	Repeats func(s *cluster.Snapshot, step v1alpha1.Step, earlier v1alpha1.StepStatus) bool
+	// Outcome is for a step that sets long work going. It says what has come of that, with a sentence. If left out, the finding tells.
+	Outcome func(*cluster.Snapshot, v1alpha1.Step) (Outcome, string)
 
 	// Patience is how long a node must have shown its error before the plan starts, however short the policy's grace period is.
 	Patience time.Duration
@@ -83,19 +87,6 @@ type Definition struct {
 	// UndoWarning says what reversing a step leads to. If left out, the step cannot be undone.
 	UndoWarning func(v1alpha1.Step) string
 }
-
-// ImageMode is what an action does in image mode.
-type ImageMode uint8
-
-// The answers.
-const (
-	// NotInImageMode is for an action that has not been shown to work there.
-	NotInImageMode ImageMode = iota
-	// CautiousInImageMode is for one whose setting is older than its use there. Its steps then have the caution ImageMode.
-	CautiousInImageMode
-	// AlsoInImageMode is for one whose own setting has always covered that use.
-	AlsoInImageMode
-)
 
 // Permission is what a policy says of the action.
 func (d Definition) Permission(settings v1alpha1.ActionPermissions) v1alpha1.Permission {

@@ -16,6 +16,8 @@ type Scene struct {
 	Readable, Faulty bool
 	// Refused reports whether the node's daemon would not accept the target. It compares two configs, so it is asked late.
 	Refused func() bool
+	// Reapplies is true if image mode makes the node go through an update even to the config that it has.
+	Reapplies bool
 	// Retargeted is true for a step that comes after one which changes the node's desiredConfig.
 	Retargeted bool
 }
@@ -62,7 +64,7 @@ func (s Scene) againstTarget() string {
 
 // againstMovingTo is for a step after which the node goes on to a config, unless it has that one.
 func (s Scene) againstMovingTo(config string) string {
-	if config == s.Node.CurrentConfig {
+	if config == s.Node.CurrentConfig && !s.Reapplies {
 		return ""
 	}
 	return s.againstApplying(config)

@@ -15,13 +15,15 @@ var quarantineConfig = Definition{
 	Name:    v1alpha1.ActionQuarantineConfig,
 	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.QuarantineConfig },
 
+	ImageMode: CautiousInImageMode,
+
 	Describe: func(step v1alpha1.Step) string {
 		return fmt.Sprintf("Take %s out of its pools by moving its labels into an annotation. This can be undone.", step.Config)
 	},
 	ByHand: quarantineByHand,
 
 	Cost: func(s *cluster.Snapshot, step v1alpha1.Step) Cost {
-		return costOfRollouts(fault.RolloutsWithout(s, step.Config, step.Pools))
+		return withImageBuilds(s, step, costOfRollouts(fault.RolloutsWithout(s, step.Config, step.Pools)))
 	},
 
 	Stands: func(s *cluster.Snapshot, step v1alpha1.Step) bool { return Quarantined(s.Configs[step.Config]) },

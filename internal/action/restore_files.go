@@ -7,11 +7,14 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/mco"
 )
 
 var restoreFiles = Definition{
 	Name:    v1alpha1.ActionRestoreFiles,
 	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.RestoreFiles },
+
+	ImageMode: CautiousInImageMode,
 
 	Describe: func(step v1alpha1.Step) string {
 		if step.AbandonedConfig != "" {
@@ -29,6 +32,9 @@ var restoreFiles = Definition{
 		// The step comes once the node has been taken off that config, so it lets no update through.
 		if node.Parked || node.DesiredConfig == step.AbandonedConfig {
 			return Cost{Harmless: true, Text: "No drain and no reboot."}
+		}
+		if node.DesiredConfig == step.Config && node.Failed() && mco.RebootsForAnyUpdate(s, node) {
+			return costOfEndingFailure(s, node)
 		}
 		return costOfRestoring(s, step, node)
 	}),

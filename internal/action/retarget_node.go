@@ -16,9 +16,15 @@ var retargetNode = Definition{
 	Setting: func(p v1alpha1.ActionPermissions) v1alpha1.Permission { return p.RetargetNode },
 	Default: v1alpha1.PermissionAutomatic,
 
+	ImageMode:  CautiousInImageMode,
+	NeedsImage: func(step v1alpha1.Step) bool { return !mco.IsParkedName(step.Config) },
+
 	Describe: func(step v1alpha1.Step) string {
 		if mco.IsParkedName(step.Config) {
 			return fmt.Sprintf("Park %s: set its desiredConfig to %s, which does not exist, so that its daemon stops trying.", step.Node, step.Config)
+		}
+		if step.Image != "" {
+			return fmt.Sprintf("Set the desiredConfig of %s to %s, and its desiredImage to %s.", step.Node, step.Config, step.Image)
 		}
 		return fmt.Sprintf("Set the desiredConfig of %s to %s.", step.Node, step.Config)
 	},
@@ -36,6 +42,10 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 	switch {
 	case mco.IsParkedName(step.Config):
 		return Cost{Text: "Parking reboots nothing."}
+	case step.Image != "" && step.Image != node.CurrentImage:
+		return costOfNewImage(s, node, step.Config, step.Image)
+	case step.Config == node.CurrentConfig && mco.RebootsForAnyUpdate(s, node):
+		return costOfEndingFailure(s, node)
 	case step.Config != node.CurrentConfig || mco.ClusterRelease(s).Lacks(mco.SkipsNeedlessReboot):
 		return costOfUpdate(s, node, step.Config)
 	case node.State == cluster.StateWorking && node.UpdatePending():
@@ -49,6 +59,9 @@ func costOfRetargeting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.No
 // retargetByHand adds to the node's mark, so that the next diagnosis knows what to undo.
 func retargetByHand(s *cluster.Snapshot, step v1alpha1.Step) []Command {
 	command := fmt.Sprintf("oc annotate --overwrite %s %s", nodeArgument(step), text.ShellQuote(mco.DesiredConfigAnnotation+"="+step.Config))
+	if step.Image != "" {
+		command += " " + text.ShellQuote(mco.DesiredImageAnnotation+"="+step.Image)
+	}
 	if mark := v1alpha1.AbandonedConfigsAnnotation; step.AbandonedConfig != "" {
 		earlier := getAnnotations(step, mark)
 		if node := s.Nodes[step.Node]; node != nil && len(node.Abandoned) > 0 {

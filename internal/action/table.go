@@ -17,6 +17,7 @@ var table = complete(
 	syncControlPlaneTemplate,
 	redoOSUpdate,
 	clearOSTransaction,
+	rebuildImage,
 	deleteBlockingPod,
 )
 

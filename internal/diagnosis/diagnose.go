@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // Diagnose returns the findings for a snapshot.
@@ -57,11 +58,12 @@ func (p *pool) findings() []Finding {
 				inTarget.citeReason(n)
 			}
 		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
+			f = p.mindImageMode(f, n)
 			findings = append(findings, p.sparingTwoMasters(f, p.isMaster(n)).citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
 		}
 	}
 	if f := p.ownFinding(inTarget, slices.ContainsFunc(findings, func(f Finding) bool { return !f.Quiet })); f != nil {
-		findings = append(findings, p.sparingTwoMasters(p.guard(f), p.hasMasters()).about(v1alpha1.SubjectPool, p.Name, p.Name))
+		findings = append(findings, p.sparingTwoMasters(p.mindImageMode(p.guard(f), p.failedAmong(f.Nodes)...), p.hasMasters()).about(v1alpha1.SubjectPool, p.Name, p.Name))
 	}
 	return findings
 }
@@ -75,6 +77,10 @@ func (p *pool) ownFinding(inTarget *Finding, explained bool) *Finding {
 		return f
 	}
 	return p.poolTrouble(explained)
+}
+
+func (p *pool) failedAmong(names []string) []*cluster.Node {
+	return pick.Where(p.Members, func(n *cluster.Node) bool { return n.Failed() && slices.Contains(names, n.Name) })
 }
 
 // first returns the finding whose cause wins.
@@ -94,7 +100,7 @@ func (p *pool) guard(f *Finding) *Finding {
 	case p.Deleting:
 		f.withhold(v1alpha1.WithheldLeftAlone, "the pool is being deleted")
 	case len(p.Members) > 0 && !slices.ContainsFunc(p.Members, touchable):
-		f.withhold(v1alpha1.WithheldLeftAlone, "every node of the pool is excluded or in image mode")
+		f.withhold(v1alpha1.WithheldLeftAlone, "every node of the pool is excluded")
 	}
 	return f
 }

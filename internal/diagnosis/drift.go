@@ -15,8 +15,8 @@ import (
 
 // validatedAgainst names the config on the node's disk. After a reboot that is ahead of the node's annotation.
 func (p *pool) validatedAgainst(n *cluster.Node, r mco.Reason) string {
-	if r.Config != "" {
-		return r.Config
+	if named := cmp.Or(r.Config, configBehindImage(n, r)); named != "" {
+		return named
 	}
 	// The drift monitor and the older preflight check name none.
 	desired := p.Configs[n.DesiredConfig]
@@ -40,7 +40,7 @@ func (p *pool) clashesIn(config string, r mco.Reason) bool {
 // failedValidation explains a host that differs from the config on its disk.
 func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
 	onDisk := p.validatedAgainst(n, r)
-	abandoned := onDisk != p.Target.Name && p.Target.Name != "" && !n.ImageMode &&
+	abandoned := onDisk != p.Target.Name && p.Target.Name != "" &&
 		(onDisk != n.CurrentConfig || r.Kind == mco.ReasonFileMismatch && p.clashesIn(onDisk, r))
 	original := agent.OriginalName(onDisk)
 	switch {
@@ -52,7 +52,7 @@ func (p *pool) failedValidation(n *cluster.Node, r mco.Reason) *Finding {
 		return imageMismatch(p.input(n), onDisk)
 	case r.Kind == mco.ReasonKernelArguments:
 		return argumentsLost(p.input(n), onDisk)
-	case n.DesiredConfig != p.Target.Name && p.Target.Name != "" && (n.UpdatePending() || onDisk != n.CurrentConfig):
+	case n.DesiredConfig != p.Target.Name && p.Target.Name != "" && (n.UpdatePending() || onDisk != n.CurrentConfig), p.wantsAbandonedImage(n):
 		// Restoring the files first would let the node go on to the abandoned config.
 		return p.staleTarget(n)
 	}
@@ -72,7 +72,12 @@ func (p *pool) fileDrift(n *cluster.Node, r mco.Reason, onDisk string) *Finding 
 	if mco.Rotated(r.Path) {
 		return f.withhold(v1alpha1.WithheldUnsafe, "the MCO replaces this file outside the config, so neither restoring it nor forcing an update lasts. Upgrade to a release that does not validate it")
 	}
-	f.advise("Restore the file, which needs no reboot. To keep the change, put it in a MachineConfig afterwards.")
+	if mco.RebootsForAnyUpdate(p.Snapshot, n) {
+		f.advise("Restore the file. In image mode the MCO before 4.20 then drains and reboots the node.")
+	} else {
+		f.advise("Restore the file, which needs no reboot.")
+	}
+	f.advise("To keep the change, put it in a MachineConfig afterwards.")
 	if owners := pick.Where(p.Sources, func(c *cluster.Config) bool { return len(mco.At(c, r.Path)) > 0 }); len(owners) > 0 {
 		f.advise("It comes from %s.", text.List(cluster.ConfigNames(owners)))
 	}

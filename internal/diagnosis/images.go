@@ -37,7 +37,7 @@ func imageBuildFailed(p *pool) *Finding {
 	if reported.True {
 		f.citeCondition(string(v1alpha1.SubjectPool), p.Name, mco.ConditionImageBuildDegraded, reported)
 	}
-	return adviseOnBuild(f, config, build)
+	return p.planRebuild(adviseOnBuild(f, config, build), build)
 }
 
 func adviseOnBuild(f *Finding, config string, build *cluster.ImageBuild) *Finding {
@@ -49,15 +49,14 @@ func adviseOnBuild(f *Finding, config string, build *cluster.ImageBuild) *Findin
 	if config == "" {
 		return f.advise("Correct the pool's MachineOSConfig, which starts a new build. No node is updated until one succeeds.")
 	}
-	return f.advise("No node is updated until a build succeeds. If the fault is in the MachineOSConfig %s or in a MachineConfig, correct it, which starts a new build. "+
-		"If it was a passing one, build again: oc annotate machineosconfig %s %s=", config, text.ShellQuote(config), mco.RebuildAnnotation)
+	return f.advise("No node is updated until a build succeeds. If the fault is in the MachineOSConfig %s or in a MachineConfig, correct it, which starts a new build.", config)
 }
 
 // currentBuild returns the name of the pool's MachineOSConfig and the build that the pool waits for, as far as the snapshot has them.
 func currentBuild(p *pool) (config string, build *cluster.ImageBuild) {
 	var named string
-	if i := slices.IndexFunc(p.ImageConfigs, func(c *cluster.ImageConfig) bool { return c.Pool == p.Name }); i >= 0 {
-		config, named = p.ImageConfigs[i].Name, p.ImageConfigs[i].CurrentBuild
+	if c := p.ImageConfigOf(p.Name); c != nil {
+		config, named = c.Name, c.CurrentBuild
 	} else if p.Live && p.Unread[cluster.PartImageBuilds] == "" {
 		return "", nil // the pool has left image mode, and its builds are being removed
 	}

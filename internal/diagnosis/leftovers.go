@@ -87,7 +87,7 @@ func last(names []string) string {
 func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string) *Finding {
 	harm := p.harmOf(n, abandoned)
 	f.advise("Its update to %s may have stopped midway.", text.List(abandoned))
-	if p.Target.Name != n.CurrentConfig && harm >= harmToReboot {
+	if (p.Target.Name != n.CurrentConfig || p.rebootsForTarget(n)) && harm >= harmToReboot {
 		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
 		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
 		return f.advise("Its daemon must be stopped from trying, and its files restored, before it gets the new target. " + noRebootAdvice)

@@ -71,6 +71,7 @@ func (p *pool) guardNode(f *Finding, n *cluster.Node, faultyTarget bool) *Findin
 	}
 	scene := action.Scene{
 		Node: n, Target: p.Target.Name, Readable: readable(p.TargetConfig), Faulty: faultyTarget, Refused: func() bool { return p.wouldRefuseTarget(n) },
+		Reapplies: n.ImagePending() || p.rebootsForTarget(n),
 	}
 	if why := action.Obstacle(f.Steps, scene); why != "" {
 		return f.withhold(v1alpha1.WithheldUnsafe, "%s", why)

@@ -23,6 +23,7 @@ var (
 		updatingPastItsError,
 		hostCannotApply,
 		validationFailed,
+		failedOnImage,
 		lostExtension,
 		wantsAbandonedConfig,
 		osNotUpdated,

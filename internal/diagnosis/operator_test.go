@@ -75,7 +75,7 @@ func TestImageBuilds(t *testing.T) {
 	w.expect()
 	w.after(time.Hour).expect(failed)
 	build.Interrupted, build.Failed = cluster.Condition{}, cluster.Condition{True: true, Since: w.Now}
-	w.Expect(w.expect(failed).Advice).To(And(ContainSubstring("logs job/build-worker-1"), ContainSubstring("MachineOSConfig layers")))
+	w.Expect(w.expect("worker ImageBuildFailed [] [RebuildImage]").Advice).To(And(ContainSubstring("logs job/build-worker-1"), ContainSubstring("MachineOSConfig layers")))
 
 	// The pool's condition lags behind the next build.
 	w.pool.Conditions[mco.ConditionImageBuildDegraded] = build.Failed

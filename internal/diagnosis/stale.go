@@ -6,9 +6,9 @@ import (
 	"mcremediation.io/operator/internal/mco"
 )
 
-// wantsAbandoned reports whether the node is on its way to a config that its pool has left.
+// wantsAbandoned reports whether the node is on its way to a config or an image that its pool has left.
 func (p *pool) wantsAbandoned(n *cluster.Node) bool {
-	return p.Target.Name != "" && n.DesiredConfig != p.Target.Name &&
+	return p.Target.Name != "" && (n.DesiredConfig != p.Target.Name || p.wantsAbandonedImage(n)) &&
 		(n.UpdatePending() || p.reason(n.Reason).Kind.Refusal() || p.reason(n.Reason).Kind == mco.ReasonApply)
 }
 
@@ -28,6 +28,9 @@ func (p *pool) staleDesired(n *cluster.Node, r mco.Reason) *Finding {
 func (p *pool) staleTarget(n *cluster.Node) *Finding {
 	f := found(v1alpha1.CauseStaleTarget, "The node failed on %s and still wants it, but its pool has moved to %s.", n.DesiredConfig, p.Target.Name).
 		advise("It needs its desiredConfig set to the pool's target. The MCO does not do that for a cordoned node. Do not uncordon it.")
+	if p.wantsAbandonedImage(n) {
+		f = p.staleImage(n)
+	}
 	f.Steps = p.retarget(n)
 	if mco.MayHaveRebootedInto(p.Snapshot, n) && !p.Release.Lacks(mco.ForcefileUpdates) {
 		f.FollowUps = []v1alpha1.Step{{Action: v1alpha1.ActionForceReapply, Node: n.Name}}
@@ -60,7 +63,7 @@ func (p *pool) staleDisk(n *cluster.Node, onDisk string) *Finding {
 
 // retarget returns the step that points the node at its pool's target, unless it is there.
 func (p *pool) retarget(n *cluster.Node) []v1alpha1.Step {
-	if n.DesiredConfig == p.Target.Name && !n.Parked {
+	if n.DesiredConfig == p.Target.Name && !n.Parked && !p.wantsAbandonedImage(n) {
 		return nil
 	}
 	return []v1alpha1.Step{{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: p.Target.Name}}

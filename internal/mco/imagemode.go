@@ -57,7 +57,7 @@ func StopsBuilds(pool *cluster.Pool) string {
 
 // ImageLacksExtension reports whether a node's error says that the OS which it has booted lacks an extension of its config.
 func ImageLacksExtension(reason string) bool {
-	return strings.Contains(reason, "extension packages are missing from the RPM database")
+	return strings.Contains(reason, MissingPackagesText)
 }
 
 // RebootsForAnyUpdate reports whether the node's daemon may drain and reboot it in an update that changes nothing,

@@ -141,8 +141,6 @@ func Untouchable(n *cluster.Node) string {
 		return "it is labelled " + v1alpha1.ExcludeLabel + "=true"
 	case isWindows(n):
 		return "it runs Windows"
-	case n.ImageMode:
-		return "it is in image mode"
 	}
 	return ""
 }

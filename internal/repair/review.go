@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,7 +17,7 @@ import (
 func (p *pass) review(ctx context.Context, i int) error {
 	r := p.Repairs[i].DeepCopy()
 	f := p.judge.Finding(r.Status.Finding.Subject)
-	if f == nil && diagnosis.ReadingFor(p.Snapshot, r.Status.Finding.Cause) {
+	if f == nil && diagnosis.ReadingFor(p.Snapshot, r.Status.Finding.Cause) || p.awaitsImages(r) {
 		return nil
 	}
 	if f == nil {
@@ -33,6 +34,14 @@ func (p *pass) review(ctx context.Context, i int) error {
 	}
 	p.saveLater(i, r)
 	return nil
+}
+
+// awaitsImages keeps a plan for image mode, and so its approval, while a new operator has yet to read what that plan rests on.
+func (p *pass) awaitsImages(r *v1alpha1.MCRepair) bool {
+	inImageMode := func(step v1alpha1.Step) bool {
+		return step.Build != "" || slices.Contains(step.Cautions, v1alpha1.CautionImageMode)
+	}
+	return diagnosis.ReadingImages(p.Snapshot) && r.Status.Plan != nil && slices.ContainsFunc(r.Status.Plan.Steps, inImageMode)
 }
 
 // decide brings the repair's finding and plan up to date, and asks the policy.

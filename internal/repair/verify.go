@@ -44,6 +44,8 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	}
 	var v verdict
 	switch subject := r.Status.Finding.Subject; {
+	case action.Of(lastStep(r).Action).Outcome != nil:
+		v = p.outcomeVerdict(r)
 	case subject.Kind == v1alpha1.SubjectPool:
 		v = p.poolVerdict(r, p.Pools[subject.Name], f)
 	case subject.Kind != v1alpha1.SubjectNode:
@@ -73,6 +75,7 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 }
 
 // beyondRepair reports whether a finding shows only once the subject is rid of the faults that a repair is for.
+// The repair of a failed build goes by its step's outcome instead.
 func beyondRepair(f *diagnosis.Finding) bool {
 	return f != nil && slices.Contains([]v1alpha1.Cause{v1alpha1.CauseLeftCordoned, v1alpha1.CauseImageBuildFailed, v1alpha1.CausePinnedImagesFailed}, f.Cause)
 }

@@ -120,6 +120,7 @@ func NewSet(c client.Client, agents Agents) Set {
 		v1alpha1.ActionClearOSTransaction:       clearOSTransaction{agents, Nodes{c}},
 		v1alpha1.ActionQuarantineConfig:         quarantineConfig{c},
 		v1alpha1.ActionRestoreRenderedConfig:    restoreRenderedConfig{agents},
+		v1alpha1.ActionRebuildImage:             rebuildImage{c},
 		v1alpha1.ActionHoldControlPlane:         holdControlPlane{machineSet{c}},
 		v1alpha1.ActionSyncControlPlaneTemplate: syncControlPlaneTemplate{machineSet{c}},
 		v1alpha1.ActionDeleteBlockingPod:        deleteBlockingPod{c},

@@ -52,6 +52,7 @@ var gates = []gate{
 	{decide: (*Judge).notReverted, skips: stepping | holding},
 	{decide: (*Judge).attemptsLeft},
 	{decide: (*Judge).approved},
+	{decide: (*Judge).imageModeKnown, skips: holding},
 	{decide: (*Judge).graceOver, skips: stepping | holding},
 	{decide: (*Judge).windowOpen},
 	// A command that takes the turn waits for the step.

@@ -108,7 +108,8 @@ func (j *Judge) notReverted(c Case) Decision {
 	for _, repairs := range j.history {
 		for _, r := range repairs {
 			reverted = reverted || slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool {
-				return step.AppliedAt != nil && step.Action == next.Action && step.Config == next.Config && slices.Equal(step.Changes, next.Changes)
+				return step.AppliedAt != nil && step.Action == next.Action && step.Config == next.Config && step.Build == next.Build &&
+					slices.Equal(step.Changes, next.Changes)
 			})
 		}
 	}
