@@ -29,6 +29,8 @@ type Finding struct {
 	Reverted bool
 	// Quiet is true for a fault that holds up nothing of the MCO's, and that other alerts cover. It gets no repair and no page.
 	Quiet bool
+	// Provisional is true of a node's finding that may become its pool's, once a log has been read.
+	Provisional bool
 }
 
 // Report is the whole answer for one snapshot.

@@ -95,6 +95,7 @@ func osUpdateFailed(in input) *Finding {
 	case failure.Class != mco.OSUnknown:
 		return f
 	case in.reason.Image != "":
+		f.Provisional = logMayBlameNewConfig(in, f.Culprits)
 		f.advise("Check that the node can resolve, reach and pull %s, and has room in /sysroot and /boot.", in.reason.Image)
 	}
 	if mco.SaysNoCause(in.node.Reason) {

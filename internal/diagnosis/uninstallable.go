@@ -54,6 +54,13 @@ func newToTarget(in input) (missing *uninstallable, culprits []string) {
 	return missing, culprits
 }
 
+// logMayBlameNewConfig is for an error with no cause, whose log is late or could not be read this time.
+func logMayBlameNewConfig(in input, culprits []string) bool {
+	p := in.pool
+	gap, unread := p.Unread[cluster.PartLogs], len(p.Logs.Daemon[in.node.Name]) == 0
+	return unread && (gap == cluster.GapPending || gap == cluster.GapFailed) && len(pick.Without(culprits, p.Completed.Sources)) > 0
+}
+
 // wouldFailOnTarget tells a node that keeps failing from one that is getting on with its old reason.
 func wouldFailOnTarget(in input) bool {
 	p, n := in.pool, in.node

@@ -106,9 +106,11 @@ func (e *Engine) Pass(ctx context.Context, w *World) (Outcome, error) {
 	// Repairs that have started go first: the ones that end make room.
 	for _, started := range []bool{true, false} {
 		for _, i := range open {
-			if r := w.Repairs[i]; started && r.Status.StartedAt != nil {
+			switch r := w.Repairs[i]; {
+			case r.Status.Finding.Cause == v1alpha1.CauseOSUpdateFailed && p.judge.Undecided(r.Status.Finding.Subject):
+			case started && r.Status.StartedAt != nil:
 				p.note(p.carryOn(ctx, i))
-			} else if !started && r.Status.StartedAt == nil {
+			case !started && r.Status.StartedAt == nil:
 				p.note(p.review(ctx, i))
 			}
 		}

@@ -59,7 +59,7 @@ func (p *pass) openNew(open []int) {
 	}
 	for k := range p.Findings {
 		f := &p.Findings[k]
-		if _, covered := p.Coverage[f.Pool]; !covered || f.Quiet || served[f.Subject] || p.Scope != nil && !p.Scope(f.Subject) {
+		if _, covered := p.Coverage[f.Pool]; !covered || f.Quiet || p.judge.AboutToChange(f) || served[f.Subject] || p.Scope != nil && !p.Scope(f.Subject) {
 			continue
 		}
 		// The name follows from the history, so a stale cache or a lost reply cannot make a second repair.

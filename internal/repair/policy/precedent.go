@@ -85,7 +85,7 @@ func (j *Judge) gatherPrecedents() {
 // recovered is false for a failed node that has no finding of its own, as when a fault of its pool's explains it for now.
 func (j *Judge) recovered(subject v1alpha1.Subject) bool {
 	node := j.Nodes[subject.Name]
-	return j.findings[subject] == nil && (subject.Kind != v1alpha1.SubjectNode || node == nil || !node.Failed())
+	return j.findings[subject] == nil && !j.Undecided(subject) && (subject.Kind != v1alpha1.SubjectNode || node == nil || !node.Failed())
 }
 
 // unrecorded is the precedent that a repair sets, and that its status does not have yet.
