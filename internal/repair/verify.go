@@ -53,7 +53,7 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	case f != nil && r.Status.Reason == v1alpha1.ReasonLeftCordoned:
 		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The node was Done and left cordoned. It now has a new fault, which gets a repair of its own."}
 	case !onTheMend(f) && p.judge.ForceWithdrawn(r):
-		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The force ended before the daemon took the forcefile, which has been withdrawn."}
+		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The step ended before the daemon acted on it, and what it left on the host has been withdrawn."}
 		lastStep(r).Result, lastStep(r).Message = v1alpha1.StepFailed, v.message
 	case f == nil && forceStopped(r, p.Nodes[subject.Name]) && !p.judge.ForceWithdrawn(r):
 		return p.markStoppedForce(ctx, i, r)

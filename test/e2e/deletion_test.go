@@ -32,7 +32,7 @@ func inDefault(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}
 }
 
-func template(app string) corev1.PodTemplateSpec {
+func podTemplate(app string) corev1.PodTemplateSpec {
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": app}},
 		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "registry.example/main"}}},
@@ -40,20 +40,20 @@ func template(app string) corev1.PodTemplateSpec {
 }
 
 func selecting(app string) *metav1.LabelSelector {
-	return &metav1.LabelSelector{MatchLabels: template(app).Labels}
+	return &metav1.LabelSelector{MatchLabels: podTemplate(app).Labels}
 }
 
 func statefulSet(app string) client.Object {
-	return &appsv1.StatefulSet{ObjectMeta: inDefault(app), Spec: appsv1.StatefulSetSpec{Selector: selecting(app), Template: template(app)}}
+	return &appsv1.StatefulSet{ObjectMeta: inDefault(app), Spec: appsv1.StatefulSetSpec{Selector: selecting(app), Template: podTemplate(app)}}
 }
 
 func replicaSet(app string) client.Object {
-	return &appsv1.ReplicaSet{ObjectMeta: inDefault(app), Spec: appsv1.ReplicaSetSpec{Selector: selecting(app), Template: template(app)}}
+	return &appsv1.ReplicaSet{ObjectMeta: inDefault(app), Spec: appsv1.ReplicaSetSpec{Selector: selecting(app), Template: podTemplate(app)}}
 }
 
 func barePod(app string, owners ...metav1.OwnerReference) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: inDefault(app), Spec: template(app).Spec}
-	pod.Labels, pod.OwnerReferences = template(app).Labels, owners
+	pod := &corev1.Pod{ObjectMeta: inDefault(app), Spec: podTemplate(app).Spec}
+	pod.Labels, pod.OwnerReferences = podTemplate(app).Labels, owners
 	return pod
 }
 

@@ -44,8 +44,8 @@ var (
 
 	policyPaused   = policyEdit("policy paused", `{"pauseRequests":["wait"]}`)
 	policyObserves = policyEdit("policy observes", `{"mode":"Observe"}`)
-	policyForbids  = policyEdit("policy forbids", `{"actions":{"forceReapply":"Never","retargetNode":"Never"}}`)
-	policyAsks     = policyEdit("policy asks", `{"actions":{"forceReapply":"Approve","retargetNode":"Approve"}}`)
+	policyForbids  = permissionEdit("policy forbids", v1alpha1.PermissionNever)
+	policyAsks     = permissionEdit("policy asks", v1alpha1.PermissionApprove)
 	policyDeleted  = act{"policy deleted", func(s *schedule, _ sim.Pool, _ string) error {
 		return s.Client.Delete(context.Background(), s.policy.DeepCopy())
 	}}
@@ -81,6 +81,12 @@ func policyEdit(name, spec string) act {
 	return act{name, func(s *schedule, _ sim.Pool, _ string) error {
 		return s.patch(s.policy.DeepCopy(), `{"spec":%s}`, spec)
 	}}
+}
+
+// permissionEdit sets the actions that lead to a reboot.
+func permissionEdit(name string, to v1alpha1.Permission) act {
+	return policyEdit(name, fmt.Sprintf(
+		`{"actions":{"forceReapply":%[1]q,"retargetNode":%[1]q,"redoOSUpdate":%[1]q,"clearOSTransaction":%[1]q,"deleteBlockingPod":%[1]q,"rebuildImage":%[1]q}}`, to))
 }
 
 // neighbourFault hits the next node of the pool, if it has another.

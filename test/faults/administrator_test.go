@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -31,8 +32,9 @@ func (s *schedule) mendPolicies() (acted bool) {
 		case p.Name != s.policy.Name:
 			s.Must(client.IgnoreNotFound(s.Client.Delete(s.T.Context(), &p)))
 		case len(p.Spec.PauseRequests) > 0 || p.Spec.Mode == v1alpha1.ModeObserve || p.Spec.Actions.ForceReapply == v1alpha1.PermissionNever:
-			drawn := s.policy.Spec.Actions
-			s.amend(&p, `{"spec":{"pauseRequests":null,"mode":"Remediate","actions":{"forceReapply":%q,"retargetNode":%q}}}`, drawn.ForceReapply, drawn.RetargetNode)
+			drawn, err := json.Marshal(s.policy.Spec.Actions)
+			s.Must(err)
+			s.amend(&p, `{"spec":{"pauseRequests":null,"mode":"Remediate","actions":%s}}`, drawn)
 		default:
 			continue
 		}

@@ -60,7 +60,7 @@ func run(t *testing.T, seed uint64) []string {
 	s.Rig = rig.New(t, servers.Borrow(t), s.options, s.pools...)
 	s.Install()
 	for _, pool := range s.pools {
-		s.injector.record("failure: " + s.breakPool(pool))
+		s.injector.record("failure " + s.breakPool(pool) + ": " + pool.Name)
 	}
 	s.Must(s.Sim.Settle(t.Context()))
 	s.injector.record("plot " + s.plot.name)
@@ -73,7 +73,17 @@ func run(t *testing.T, seed uint64) []string {
 		}
 	}
 	judged := slices.Repeat([]string{"disruption judged"}, s.History().Caused())
-	return slices.Concat(s.injector.history(), judged, []string{outcome})
+	return slices.Concat(s.injector.history(), judged, s.stepsTaken(), []string{outcome})
+}
+
+// stepsTaken shows in the tally that every action is reached.
+func (s *schedule) stepsTaken() (steps []string) {
+	for _, r := range s.Repairs() {
+		for _, step := range r.Status.Steps {
+			steps = append(steps, "step "+string(step.Action))
+		}
+	}
+	return steps
 }
 
 // awaitEnd returns the outcome, once nothing is going on and nothing is left behind.

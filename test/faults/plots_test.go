@@ -40,7 +40,12 @@ func drawPlot(random *rand.Rand, options sim.Options) plot {
 
 func (s *schedule) start() { s.StartOperator(s.operator) }
 
+// needForce breaks the lead so that its repair leaves a forcefile, or a true copy, which the plots treat as one.
 func (s *schedule) needForce() string {
+	if s.random.IntN(3) == 0 {
+		s.loseUpdate(s.pools[0], sim.LoseNext)
+		return "lost update"
+	}
 	if pool := s.pools[0].Name; s.options.Profile == sim.OpenShift410 || s.random.IntN(3) == 0 {
 		s.Withdraw(pool, s.Clash(pool, s.options.Profile))
 		return "clash"
@@ -84,9 +89,12 @@ func (s *schedule) runUntil(what string, holds func() bool) (held bool) {
 	return held
 }
 
-func (s *schedule) hasForcefile(node string) bool { return s.Sim.Disk(node).Exists(rig.ForceFile) }
-func (s *schedule) forcefileWaits() bool          { return s.hasForcefile(s.lead()) }
-func (s *schedule) forcefileGone() bool           { return !s.forcefileWaits() }
+func (s *schedule) hasForcefile(node string) bool {
+	return s.Sim.Disk(node).Exists(rig.ForceFile) || s.Sim.Disk(node).HasTrueCopy()
+}
+
+func (s *schedule) forcefileWaits() bool { return s.hasForcefile(s.lead()) }
+func (s *schedule) forcefileGone() bool  { return !s.forcefileWaits() }
 
 func (s *schedule) slowToForce(slow bool, nodes ...string) {
 	for _, node := range nodes {

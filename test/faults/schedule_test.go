@@ -51,7 +51,8 @@ func drawSchedule(seed uint64) *schedule {
 	s.policy = &v1alpha1.MCRemediation{ObjectMeta: metav1.ObjectMeta{Name: "default"}, Spec: v1alpha1.MCRemediationSpec{
 		GracePeriod: &metav1.Duration{}, MaxConcurrent: new(intstr.FromInt32(pick[int32](random, 1, 4))),
 		Actions: v1alpha1.ActionPermissions{RestoreFiles: permission(), ForceReapply: permission(), QuarantineConfig: permission(), RetargetNode: permission(),
-			QuarantineOSChange: permission(),
+			QuarantineOSChange: permission(), RedoOSUpdate: permission(), ClearOSTransaction: permission(), DeleteBlockingPod: permission(),
+			RebuildImage: permission(), InImageMode: permission(),
 		},
 	}}
 	s.plot, s.relents = drawPlot(random, s.options), random.IntN(3) > 0
@@ -83,69 +84,3 @@ func (s *schedule) lead() string { return nodeName(s.pools[0], 0) }
 
 // neighbour is the next node of its pool, or the same if there is none.
 func (s *schedule) neighbour() string { return nodeName(s.pools[0], 1) }
-
-// breakPool gives a pool one fault in its config, or faults on some of its hosts. It returns what it did.
-func (s *schedule) breakPool(pool sim.Pool) string {
-	if pool.Name == s.pools[0].Name && s.plot.prepare != nil {
-		return pool.Name + ": " + s.plot.prepare(s)
-	}
-	name, first := pool.Name, pool.Name+"-0"
-	failures := map[string]func(){
-		"hosts": func() { s.breakHosts(pool) },
-		"unit":  func() { s.keepOrWithdraw(name, s.FailAfterDrain(name)) },
-		"clash": func() { s.keepOrWithdraw(name, s.Clash(name, s.options.Profile)) },
-		"half-written": func() {
-			bad := sim.HalfWritten("99-half-"+name, name)
-			s.Create(bad)
-			s.AwaitFailed(first, "content mismatch")
-			s.keepOrWithdraw(name, bad)
-		},
-		"masked unit": func() {
-			bad := s.DisableKubelet(name)
-			// A single node is not cordoned, so the MCO would take it to a third config with no repair.
-			if !s.options.SingleNode && s.random.IntN(2) == 0 {
-				s.Must(newTarget.do(s, pool, first))
-			}
-			s.keepOrWithdraw(name, bad)
-		},
-		"extension": func() { s.keepOrWithdraw(name, s.MissingExtension(name)) },
-		"not ready": func() { s.Withdraw(name, s.BreakNetwork(name)) },
-		"directory": func() { s.Create(sim.Directory("50-dir-"+name, name)) },
-		"realtime":  func() { s.Create(sim.Realtime("50-realtime-"+name, name)) },
-		"no FIPS":   func() { s.Delete(sim.FIPS("99-"+name+"-fips", name)) },
-		"new FIPS":  func() { s.Create(sim.FIPS("99-new-fips-"+name, name)) },
-	}
-	choices := []string{"hosts", "hosts", "hosts", "unit", "clash", "clash", "half-written", "extension", "not ready", "directory", "new FIPS"}
-	if pool.FIPS {
-		choices = append(choices[:len(choices)-1], "realtime", "no FIPS")
-	}
-	if s.options.Profile == sim.OpenShift420 {
-		choices = append(choices, "masked unit", "masked unit", "masked unit")
-	}
-	failure := pick(s.random, choices...)
-	if failure == "clash" && len(s.pools) > 1 && name == "worker" {
-		failure = "unit" // there is only one config of that name
-	}
-	failures[failure]()
-	return name + ": " + failure
-}
-
-func (s *schedule) breakHosts(pool sim.Pool) {
-	for i := range pool.Nodes {
-		switch node := nodeName(pool, i); {
-		case i > 0 && s.random.IntN(4) == 0:
-		case s.options.Profile == sim.OpenShift420 && s.random.IntN(3) > 0:
-			s.WrongImage(node)
-		default:
-			s.Drift(node)
-		}
-	}
-}
-
-func (s *schedule) keepOrWithdraw(pool string, bad *mcfgv1.MachineConfig) {
-	if s.random.IntN(2) == 0 {
-		s.Withdraw(pool, bad)
-	} else {
-		s.bad = append(s.bad, bad)
-	}
-}

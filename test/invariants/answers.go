@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/test/sim"
 	"mcremediation.io/operator/test/testenv"
@@ -21,6 +23,7 @@ type answers struct {
 // approval is what its giver was shown.
 type approval struct {
 	actions []v1alpha1.Action
+	pods    []types.UID
 	// knewOfPause is false if the pool had never been paused, and observing is true if the plan was not going to run.
 	knewOfPause, observing bool
 }
@@ -69,7 +72,8 @@ func (a *answers) noteSpec(before, r *v1alpha1.MCRepair, stuck bool) {
 
 func (a *answers) noteApproval(r *v1alpha1.MCRepair) {
 	a.approvals = set(a.approvals, r.Status.PlanID, approval{
-		actions: actionsOf(r.Status.Plan), knewOfPause: a.everPaused[r.Status.Finding.Pool], observing: r.Status.Reason == v1alpha1.ReasonObserveMode,
+		actions: actionsOf(r.Status.Plan), pods: podsOf(r.Status.Plan),
+		knewOfPause: a.everPaused[r.Status.Finding.Pool], observing: r.Status.Reason == v1alpha1.ReasonObserveMode,
 	})
 }
 

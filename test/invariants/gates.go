@@ -58,7 +58,8 @@ func (st *step) stuck(w window) bool {
 	return st.everNode(w, func(_ state, node *corev1.Node) bool {
 		marked := st.action == v1alpha1.ActionRestoreFiles && node.Annotations[v1alpha1.AbandonedConfigsAnnotation] != ""
 		down := st.action == v1alpha1.ActionRetargetNode && reportsNotReady(node)
-		return (sim.Failed(node) || marked || down) && node.Labels[v1alpha1.ExcludeLabel] != "true"
+		held := st.action == v1alpha1.ActionDeleteBlockingPod && draining(node)
+		return (sim.Failed(node) || marked || down || held) && node.Labels[v1alpha1.ExcludeLabel] != "true"
 	})
 }
 

@@ -56,6 +56,8 @@ func (s state) permission(node string, action v1alpha1.Action) v1alpha1.Permissi
 		return cmp.Or(actions.RedoOSUpdate, v1alpha1.PermissionApprove)
 	case v1alpha1.ActionClearOSTransaction:
 		return cmp.Or(actions.ClearOSTransaction, v1alpha1.PermissionApprove)
+	case v1alpha1.ActionDeleteBlockingPod:
+		return cmp.Or(actions.DeleteBlockingPod, v1alpha1.PermissionApprove)
 	default:
 		return v1alpha1.PermissionNever
 	}

@@ -9,6 +9,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -24,6 +25,7 @@ type state struct {
 	pools    map[string]*mcfgv1.MachineConfigPool
 	configs  map[string]*mcfgv1.MachineConfig
 	pods     map[string]*corev1.Pod
+	budgets  map[string]*policyv1.PodDisruptionBudget
 	leases   map[string]*coordinationv1.Lease
 	policies map[string]*v1alpha1.MCRemediation
 	repairs  map[string]*v1alpha1.MCRepair
@@ -47,6 +49,8 @@ func (s state) after(w testenv.Write) state {
 		s.configs = with(s.configs, w)
 	case "pods":
 		s.pods = with(s.pods, w)
+	case "poddisruptionbudgets":
+		s.budgets = with(s.budgets, w)
 	case "leases":
 		s.leases = with(s.leases, w)
 	case "mcremediations":

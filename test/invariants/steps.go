@@ -12,7 +12,7 @@ import (
 	"mcremediation.io/operator/test/testenv"
 )
 
-// step is a repairer's write that can lead to a drain or a reboot: a retarget, or the start of an agent.
+// step is a repairer's write that can lead to a drain or a reboot: a retarget, the start of an agent, or the deletion of a pod.
 type step struct {
 	testenv.Write
 	// index is the write's place in the timeline.
@@ -46,6 +46,8 @@ func (t *timeline) stepAt(i int) *step {
 	case w.Resource == "pods" && w.Verb == "create":
 		pod := decode[corev1.Pod](w.Response)
 		st.action, st.node, st.id = actionOfTask[taskOf(pod)], pod.Spec.NodeName, stepIDOf(pod)
+	case deletesWorkload(w):
+		st.action, st.node = v1alpha1.ActionDeleteBlockingPod, decode[corev1.Pod](w.Response).Spec.NodeName
 	}
 	if st.action == "" {
 		return nil

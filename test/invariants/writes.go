@@ -43,7 +43,7 @@ var allowances = []allowance{
 	{cli, "rolebindings", []string{"create", "delete"}, (*writeCheck).checkInOwnNamespace},
 	{cli, "secrets", []string{"create", "delete"}, (*writeCheck).checkInOwnNamespace},
 	{both, "pods", []string{"create"}, (*writeCheck).checkAgentStart},
-	{both, "pods", []string{"delete"}, (*writeCheck).checkAgentStop},
+	{both, "pods", []string{"delete"}, (*writeCheck).checkPodDeletion},
 	{both, "nodes", []string{"patch"}, (*writeCheck).checkNodeWrite},
 	{both, "machineconfigs", []string{"create"}, (*writeCheck).checkNewConfig},
 	{both, "machineconfigs", []string{"patch"}, (*writeCheck).checkConfigEdit},

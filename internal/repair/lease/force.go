@@ -73,5 +73,5 @@ func (k Keeper) SettleForce(ctx context.Context, node, stepID string, fate Fate)
 
 // ForcefileAdvice tells a person how to withdraw a forcefile that no agent could.
 func ForcefileAdvice(node string) string {
-	return fmt.Sprintf("remove %s on the node, and then run: oc -n %s delete lease %s", mco.ForceFile, Namespace, namePrefix+node)
+	return fmt.Sprintf("remove %s on the node, withdraw any true copy as oc mcr explain os-updates says, and then run: oc -n %s delete lease %s", mco.ForceFile, Namespace, namePrefix+node)
 }
