@@ -32,6 +32,8 @@ var (
 		{"an action that is Never must not be taken", consent((*step).allowed)},
 		{"an approval must cover the step", consent((*step).approvedIfNeeded)},
 		{"a retarget needs a Ready node, or one that reports and an approval which says that it is not Ready", (*step).readyOrApprovedAsNot},
+		{imageModeAllowed, consent((*step).allowedInImageMode)},
+		{notInImageMode, (*step).forcesNoImage},
 		{"a rejection must stand", consent((*step).notRejected)},
 	}
 	disruptionGates = []gate{

@@ -32,6 +32,7 @@ type state struct {
 	// writers has the user who created each pod, or last wrote each Lease, by resource and name.
 	writers map[string]string
 	answers
+	images
 }
 
 func (s state) after(w testenv.Write) state {
@@ -58,7 +59,7 @@ func (s state) after(w testenv.Write) state {
 	case "mcrepairs":
 		s.repairs = with(s.repairs, w)
 	}
-	s.answers = s.answersAfter(before, w)
+	s.answers, s.images = s.answersAfter(before, w), s.imagesAfter(w)
 	return s
 }
 

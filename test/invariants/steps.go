@@ -129,5 +129,5 @@ func fitToForce(s state, node *corev1.Node) bool {
 
 func nothingPending(_ state, node *corev1.Node) bool {
 	desired := node.Annotations[sim.DesiredConfig]
-	return desired == node.Annotations[sim.CurrentConfig] || strings.HasSuffix(desired, parkedSuffix)
+	return desired == node.Annotations[sim.CurrentConfig] && node.Annotations[sim.DesiredImage] == node.Annotations[sim.CurrentImage] || strings.HasSuffix(desired, parkedSuffix)
 }

@@ -48,6 +48,7 @@ var allowances = []allowance{
 	{both, "machineconfigs", []string{"create"}, (*writeCheck).checkNewConfig},
 	{both, "machineconfigs", []string{"patch"}, (*writeCheck).checkConfigEdit},
 	{both, "machineconfigpools", []string{"patch"}, (*writeCheck).checkRenderRequest},
+	{both, "machineosconfigs", []string{"patch"}, (*writeCheck).checkRebuild},
 	{both, "controlplanemachinesets", []string{"patch"}, anyContent},
 }
 

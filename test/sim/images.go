@@ -47,7 +47,12 @@ func (c *Cluster) EnableImageMode(ctx context.Context, pool string) error {
 		c.follow(&mcfgv1.MachineOSBuildList{})
 	}
 	c.poke()
-	return c.env.Client.Create(ctx, &mcfgv1.MachineOSConfig{
+	return c.env.Client.Create(ctx, ImageConfig(pool))
+}
+
+// ImageConfig returns a MachineOSConfig for a pool.
+func ImageConfig(pool string) *mcfgv1.MachineOSConfig {
+	return &mcfgv1.MachineOSConfig{
 		ObjectMeta: metav1.ObjectMeta{Name: pool},
 		Spec: mcfgv1.MachineOSConfigSpec{
 			MachineConfigPool:       mcfgv1.MachineConfigPoolReference{Name: pool},
@@ -55,7 +60,7 @@ func (c *Cluster) EnableImageMode(ctx context.Context, pool string) error {
 			RenderedImagePushSecret: mcfgv1.ImageSecretObjectReference{Name: "push"},
 			RenderedImagePushSpec:   "registry.example/built:latest",
 		},
-	})
+	}
 }
 
 // SetBuildOutcome decides how the running and all later builds end.
