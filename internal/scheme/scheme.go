@@ -7,6 +7,7 @@ import (
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
@@ -21,7 +22,7 @@ import (
 func New() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, coordinationv1.AddToScheme, eventsv1.AddToScheme, rbacv1.AddToScheme,
-		configv1.Install, mcfgv1.Install, machinev1.Install, machinev1beta1.Install, v1alpha1.AddToScheme)
+		authorizationv1.AddToScheme, configv1.Install, mcfgv1.Install, machinev1.Install, machinev1beta1.Install, v1alpha1.AddToScheme)
 	utilruntime.Must(types.AddToScheme(scheme))
 	return scheme
 }

@@ -179,6 +179,8 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 		"another argument":      pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.Args = append(c.Args, "--root=/host/tmp") }),
 		"another mount":         pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.VolumeMounts[0].MountPath = "/node-agent" }),
 		"the host's processes":  pod(func(s *corev1.PodSpec, _ *corev1.Container) { s.HostPID = true }),
+		"the host's network":    pod(func(s *corev1.PodSpec, _ *corev1.Container) { s.HostNetwork = true }),
+		"a task of the CLI's":   pod(func(_ *corev1.PodSpec, c *corev1.Container) { c.Args[0] = string(agent.InspectHost) }),
 		"another pod's removal": operator.Delete(t.Context(), own),
 		"an approval":           patch(repair, `{"spec":{"approvedPlan":"p1"}}`),
 		"an approved repair":    operator.Create(t.Context(), &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{Name: "other"}, Spec: v1alpha1.MCRepairSpec{Retry: true}}),
@@ -187,4 +189,9 @@ func TestAdmissionPoliciesRefuseAllElse(t *testing.T) {
 		r.Expect(err).To(MatchError(And(ContainSubstring("ValidatingAdmissionPolicy"), Not(ContainSubstring("resulted in error")))), what)
 	}
 	r.Must(patch(repair, `{"metadata":{"labels":{"`+v1alpha1.CauseLabel+`":"FileDrift"}}}`))
+	redo := agent.Redo{Arguments: []uint32{1}, Extensions: []string{"usbguard"}, Forcefile: true}
+	for _, request := range []agent.Request{{Task: agent.RedoOSUpdate, Config: "rendered-worker-1", Redo: redo}, {Task: agent.ClearOSTransaction}} {
+		request.Node, request.BootID, request.StepID = "worker-0", "boot", "step"
+		r.Expect(operator.Create(t.Context(), agent.Pod("agent", manager.Namespace, manager.Image, request))).To(Succeed(), "%s", request.Task)
+	}
 }
