@@ -24,7 +24,7 @@ func (p *pool) adviseOnDeadlock(f *Finding, failed []*cluster.Node, lacksImage b
 	switch {
 	case p.leavesImageMode():
 		return p.adviseOnLeaving(f, n, lacksImage)
-	case badImage:
+	case badImage, lacksImage && p.parkedOnPair(n):
 		f.advise("If the fault is in the image, correcting its inputs is not enough. " + deadlock)
 	case slices.ContainsFunc(mco.TargetBuilds(p.Snapshot, p.Pool.Pool), (*cluster.ImageBuild).Running):
 		if lacksImage {
@@ -52,6 +52,9 @@ func (p *pool) adviseOnTurningBack(f *Finding, n *cluster.Node) {
 	if resends && !p.Paused {
 		f.advise("Pause the pool first, or the MCO sends the failed image again within seconds: `%s`.", action.SetPaused(p.Name, true))
 	}
+	if p.adviseOnParking(f, n) {
+		return
+	}
 	adviseOnDraining(f, n, n.CurrentConfig)
 	f.advise("Run `%s`.", action.TurnBack(n))
 	if mco.RebootsForAnyUpdate(p.Snapshot, n) {
@@ -67,11 +70,23 @@ func (p *pool) adviseOnTurningBack(f *Finding, n *cluster.Node) {
 }
 
 func (p *pool) adviseOnLeaving(f *Finding, n *cluster.Node, lacksImage bool) *Finding {
-	if !lacksImage {
+	if !lacksImage || p.adviseOnParking(f, n) {
 		return f
 	}
 	adviseOnDraining(f, n, p.Target.Name)
 	return f.advise("To give it the pool's target with no image, run `%s`. If it has ever booted a built image, that reboots it twice.", action.SendTo(n, p.Target.Name, ""))
+}
+
+// adviseOnParking reports whether a stopped update must be undone first, and says how. Sending the node anywhere can reboot it
+// with its kubelet disabled: at once before 4.20, and else as soon as the MCO has the next image.
+func (p *pool) adviseOnParking(f *Finding, n *cluster.Node) bool {
+	abandoned := mco.WithAbandoned(n.Abandoned, p.stoppedUpdate(n))
+	if n.Parked || mco.ImageLacksExtension(n.Reason) || len(p.mark(n)) == 0 && p.harmOf(n, abandoned) < harmToReboot {
+		return false
+	}
+	f.advise("What its update may have left must be removed before it is sent anywhere. Stop its daemon from trying: `%s`.", action.Commands(p.Snapshot, []v1alpha1.Step{park(n, abandoned)})[0]).
+		advise("The next diagnosis then plans to restore its files, and the one after that gives the rest of the way.")
+	return true
 }
 
 func adviseOnDraining(f *Finding, n *cluster.Node, config string) {

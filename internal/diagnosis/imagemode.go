@@ -128,6 +128,9 @@ func (p *pool) fit(step *v1alpha1.Step) *imageRefusal {
 		if step.Image = p.settledImage(); step.Image == "" {
 			return p.whyNoImage()
 		}
+		if p.parkedOnPair(p.Nodes[step.Node]) {
+			return &imageRefusal{v1alpha1.WithheldUnsafe, "the pool still has the config and the image on which the node failed", true}
+		}
 	}
 	return nil
 }
@@ -135,6 +138,11 @@ func (p *pool) fit(step *v1alpha1.Step) *imageRefusal {
 const beforeImageMode = "image mode is repaired only from 4.19"
 
 func (p *pool) settledImage() string { return mco.SettledImage(p.Snapshot, p.Pool.Pool) }
+
+// parkedOnPair reports whether the pool still has the new image and the config that the node was parked to get away from.
+func (p *pool) parkedOnPair(n *cluster.Node) bool {
+	return n != nil && n.Parked && n.ImagePending() && n.DesiredConfig == p.Target.Name && n.DesiredImage == p.settledImage()
+}
 
 func (v *view) whyNoImageConfigs() string {
 	gap := v.Unread[cluster.PartImageBuilds]

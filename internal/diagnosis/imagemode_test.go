@@ -171,6 +171,34 @@ func TestHalfWrittenNodeIsParkedIfOnlyItsImageWouldRebootIt(t *testing.T) {
 	w.Expect(w.expect("worker-0 StaleTarget [] " + parkFirst).Steps).To(HaveExactElements(HaveField("Image", ""), HaveField("Image", ""), HaveField("Image", mendedImage)))
 }
 
+func TestStoppedUpdateIsUndoneBeforeTheNodeIsTurnedBack(t *testing.T) {
+	stopped := func(t *testing.T, reason string) *world {
+		return layeredWorld(t, "4.19.0").apply(masked()).built(badImage).drainForImage().fail(reason)
+	}
+	for name, c := range map[string]struct {
+		reason, cause string
+		change        func(*world)
+	}{
+		"the config is deleted":    {maskedUnit, "StaleTarget", func(w *world) { w.remove("99-bad") }},
+		"the pool keeps the pair":  {cannotPullImage, "OSUpdateFailed", func(*world) {}},
+		"the pool left image mode": {cannotPullImage, "StaleTarget", func(w *world) { w.remove("99-bad").withoutImageObjects("") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := stopped(t, c.reason).with(c.change)
+			sendsBack := ContainSubstring(mco.DesiredConfigAnnotation + "=" + w.node.CurrentConfig)
+			w.Expect(w.expect("worker-0 " + c.cause + " [] []").Advice).To(And(ContainSubstring(mco.ParkedName(w.node.DesiredConfig)), Not(sendsBack)))
+
+			w.node.Parked, w.node.Abandoned = true, []string{w.node.DesiredConfig}
+			f := w.expect("worker-0 StaleTarget [] [RestoreFiles]")
+			w.Expect(f.Advice).NotTo(sendsBack)
+			w.Expect(w.planned(f).Disruptive).To(BeFalse())
+
+			w.node.Abandoned = nil
+			w.Expect(w.expect("worker-0 StaleTarget [] []").Advice).To(sendsBack)
+		})
+	}
+}
+
 func TestEveryStepMindsImageMode(t *testing.T) {
 	faults := map[string]func(*world){
 		"drift":      func(w *world) { w.fail(drifted) },

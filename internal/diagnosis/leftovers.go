@@ -88,8 +88,7 @@ func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string)
 	harm := p.harmOf(n, abandoned)
 	f.advise("Its update to %s may have stopped midway.", text.List(abandoned))
 	if (p.Target.Name != n.CurrentConfig || p.rebootsForTarget(n)) && harm >= harmToReboot {
-		park := v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
-		f.Steps = append([]v1alpha1.Step{park, p.restore(n, n.CurrentConfig)}, f.Steps...)
+		f.Steps = append([]v1alpha1.Step{park(n, abandoned), p.restore(n, n.CurrentConfig)}, f.Steps...)
 		return f.advise("Its daemon must be stopped from trying, and its files restored, before it gets the new target. " + noRebootAdvice)
 	}
 	f.Steps[0].AbandonedConfig = last(abandoned)
@@ -99,12 +98,21 @@ func (p *pool) leaveHalfWritten(f *Finding, n *cluster.Node, abandoned []string)
 	return f.advise("Afterwards, remove what that has left. If the plan does not, the next diagnosis gives the commands. " + noRebootAdvice)
 }
 
-// parked is for a node that leaveHalfWritten's first step has stopped.
+// park is the step that stops the daemon from trying, and marks the node.
+func park(n *cluster.Node, abandoned []string) v1alpha1.Step {
+	return v1alpha1.Step{Action: v1alpha1.ActionRetargetNode, Node: n.Name, Config: mco.ParkedName(n.DesiredConfig), AbandonedConfig: last(abandoned)}
+}
+
+// parked is for a node that park has stopped.
 func (p *pool) parked(n *cluster.Node) *Finding {
 	f := found(v1alpha1.CauseStaleTarget, "The node failed on %s, and is parked so that its daemon applies nothing. Its pool wants %s.", n.DesiredConfig, p.Target.Name)
 	f.Steps, f.FollowUps = p.retarget(n), []v1alpha1.Step{{Action: v1alpha1.ActionRestoreFiles, Node: n.Name}}
 	if len(p.abandonedBy(n)) == 0 {
 		return f.advise("Its files have been restored. Set its desiredConfig to the pool's target.")
+	}
+	if p.modeWith(n) == layeredMode && (p.settledImage() == "" || p.parkedOnPair(n)) {
+		f.Steps, f.FollowUps = []v1alpha1.Step{p.restore(n, n.CurrentConfig)}, nil
+		return f.advise("Restore its files. It then stays parked, and the next diagnosis gives the way on. " + noRebootAdvice)
 	}
 	f.Steps = slices.Insert(f.Steps, 0, p.restore(n, n.CurrentConfig))
 	return f.advise("Restore its files, and then set its desiredConfig to the pool's target. " + noRebootAdvice)

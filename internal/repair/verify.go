@@ -127,7 +127,8 @@ func (p *pass) nodeVerdict(r *v1alpha1.MCRepair, node *cluster.Node, f *diagnosi
 			"The node is Done, but still cordoned. If nobody wants that, run: oc adm uncordon " + node.Name}
 	case done && node.Serving():
 		return recovered("The node is Done on %s, Ready and schedulable.%s", node.CurrentConfig, p.unexamined(r))
-	case node.Failed() && node.Note != cluster.NoteOutdated && !p.onTheMove(node, f) && p.hadItsChance(r, node):
+	case node.Parked && f != nil && len(f.Steps) == 0, // its daemon will do nothing until a person sends it on
+		node.Failed() && node.Note != cluster.NoteOutdated && !p.onTheMove(node, f) && p.hadItsChance(r, node):
 		return stillStuck(f)
 	case p.drainStillHeld(r, f):
 		return verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonStillStuck, "The step was taken, and the drain has had its next try. What still holds it gets a repair of its own. " + f.Summary}
