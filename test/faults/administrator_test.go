@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/test/sim"
 )
 
@@ -17,7 +18,7 @@ const rounds = 250 * time.Millisecond
 
 // administer takes back what the acts did, and approves what waits. It reports whether it had to.
 func (s *schedule) administer() (acted bool) {
-	return slices.Contains([]bool{s.mendPolicies(), s.unpausePools(), s.mendHosts(), s.approvePlans()}, true)
+	return slices.Contains([]bool{s.mendPolicies(), s.unpausePools(), s.mendHosts(), s.approvePlans(), s.sitOutPatience()}, true)
 }
 
 func (s *schedule) mendPolicies() (acted bool) {
@@ -68,6 +69,22 @@ func (s *schedule) mendHosts() (acted bool) {
 		s.AgeNotReady(node)
 	}
 	return acted
+}
+
+// sitOutPatience lets the minutes pass for which an action waits before it starts, unless that would time out another repair.
+func (s *schedule) sitOutPatience() bool {
+	repairs := s.Repairs()
+	patient := func(r v1alpha1.MCRepair) bool {
+		return r.Status.Reason == v1alpha1.ReasonGracePeriod && r.Status.Plan != nil && action.Of(r.Status.Plan.Steps[0].Action).Patience > 0
+	}
+	underWay := func(r v1alpha1.MCRepair) bool {
+		return r.Status.Phase == v1alpha1.PhaseRunning || r.Status.Phase == v1alpha1.PhaseVerifying
+	}
+	if !slices.ContainsFunc(repairs, patient) || slices.ContainsFunc(repairs, underWay) {
+		return false
+	}
+	s.Advance(4 * time.Minute)
+	return true
 }
 
 func (s *schedule) approvePlans() (acted bool) {

@@ -31,7 +31,8 @@ var failures = []failure{
 	{"realtime", 1, runsFIPS, func(s *schedule, p sim.Pool) { s.Create(sim.Realtime("50-realtime-"+p.Name, p.Name)) }},
 	{"no FIPS", 1, runsFIPS, func(s *schedule, p sim.Pool) { s.Delete(sim.FIPS("99-"+p.Name+"-fips", p.Name)) }},
 	{"new FIPS", 1, lacksFIPS, func(s *schedule, p sim.Pool) { s.Create(sim.FIPS("99-new-fips-"+p.Name, p.Name)) }},
-	{"lost update", 2, nil, func(s *schedule, p sim.Pool) {
+	// The simulated 4.10 daemon does not check kernel arguments.
+	{"lost update", 3, isRecent, func(s *schedule, p sim.Pool) {
 		s.loseUpdate(p, pick(s.random, sim.LoseNext, sim.LoseNext, sim.LoseEvery))
 	}},
 	{"transaction", 2, nil, func(s *schedule, p sim.Pool) { s.BlockUpdate(p.Name) }},
@@ -84,6 +85,25 @@ func (s *schedule) maskUnit(pool sim.Pool) {
 func (s *schedule) loseUpdate(pool sim.Pool, loss sim.Loss) {
 	s.LoseUpdate(pool.Name, loss)
 	s.SetClockAhead(2 * time.Minute)
+}
+
+// breakImage is for a pool in image mode.
+func (s *schedule) breakImage() string {
+	pool := s.pools[0].Name
+	switch s.random.IntN(6) {
+	case 0:
+		s.Drift(s.lead())
+		return "drift in image mode"
+	case 1:
+		s.BadImage(pool)
+		return "bad image"
+	case 2:
+		s.StaleImage(pool)
+		return "stale image"
+	}
+	s.FailBuild(pool, "built")
+	s.Sim.SetBuildOutcome(pick(s.random, sim.BuildsSucceed, sim.BuildsSucceed, sim.BuildsFail))
+	return "failed build"
 }
 
 func (s *schedule) blockDrain(pool sim.Pool) {

@@ -22,6 +22,9 @@ type plot struct {
 	play func(*schedule)
 }
 
+// imageMode names the plot whose first pool is made in image mode.
+const imageMode = "image mode"
+
 func drawPlot(random *rand.Rand, options sim.Options) plot {
 	none := plot{"none", nil, (*schedule).start}
 	ambush := plot{"ambush", (*schedule).needForce, (*schedule).ambush}
@@ -35,6 +38,9 @@ func drawPlot(random *rand.Rand, options sim.Options) plot {
 		plots = append(plots, plot{"two commands", (*schedule).needForces, (*schedule).twoCommands},
 			plot{"command beside the operator", (*schedule).needForces, (*schedule).commandBesideOperator})
 	}
+	if !options.SingleNode && options.Profile == sim.OpenShift420 {
+		plots = append(plots, slices.Repeat([]plot{{imageMode, (*schedule).breakImage, (*schedule).start}}, 4)...)
+	}
 	return pick(random, plots...)
 }
 
@@ -42,7 +48,7 @@ func (s *schedule) start() { s.StartOperator(s.operator) }
 
 // needForce breaks the lead so that its repair leaves a forcefile, or a true copy, which the plots treat as one.
 func (s *schedule) needForce() string {
-	if s.random.IntN(3) == 0 {
+	if s.options.Profile == sim.OpenShift420 && s.random.IntN(2) == 0 {
 		s.loseUpdate(s.pools[0], sim.LoseNext)
 		return "lost update"
 	}

@@ -56,6 +56,7 @@ func drawSchedule(seed uint64) *schedule {
 		},
 	}}
 	s.plot, s.relents = drawPlot(random, s.options), random.IntN(3) > 0
+	s.pools[0].ImageMode = s.plot.name == imageMode
 	return s
 }
 

@@ -44,7 +44,8 @@ func (r *Rig) BreakNetwork(pool string) *mcfgv1.MachineConfig {
 // AgeNotReady dates back to an hour ago the condition of a node whose kubelet says that it is not ready. It reports whether that is so now.
 func (r *Rig) AgeNotReady(name string) bool {
 	r.T.Helper()
-	node := r.Node(name)
+	node := &corev1.Node{}
+	r.Must(client.IgnoreNotFound(r.Client.Get(r.T.Context(), client.ObjectKey{Name: name}, node)))
 	for i, c := range node.Status.Conditions {
 		if c.Type != corev1.NodeReady || c.Status != corev1.ConditionFalse {
 			continue
@@ -55,7 +56,7 @@ func (r *Rig) AgeNotReady(name string) bool {
 		node.Status.Conditions[i].LastTransitionTime = metav1.NewTime(time.Now().Add(-time.Hour))
 		err := r.Client.Status().Update(r.T.Context(), node)
 		if !apierrors.IsConflict(err) {
-			r.Must(err)
+			r.Must(client.IgnoreNotFound(err))
 		}
 		return err == nil
 	}
