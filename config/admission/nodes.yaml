@@ -45,7 +45,7 @@ spec:
     expression: >-
       variables.new[?'machineconfiguration.openshift.io/desiredConfig'].orValue('').startsWith('rendered-')
   # Any other image could be anybody's code, run as root.
-  - message: desiredImage must be a digest in a repository that the node names already. For another, use oc mcr repair
+  - message: desiredImage must be a digest in a repository that the node names already. For another, run the command that oc mcr diagnose prints
     expression: >-
       variables.image == variables.imagesBefore[0] || variables.image.matches('^[^@]+@sha256:[0-9a-f]{64}$') &&
       variables.imagesBefore.exists(before, before.split('@')[0] == variables.image.split('@')[0])

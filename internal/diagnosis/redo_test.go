@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -102,6 +103,17 @@ func TestClearingATransactionCostsWhatThenGoesAhead(t *testing.T) {
 	} {
 		c.Expect(c.planOf(want).Disruptive).To(Equal(c.disruptive), name)
 	}
+}
+
+func TestATransactionIsNotWatchedWhereEachTryEvictsTheAgent(t *testing.T) {
+	w := updatingOS(t, "4.10.30", withArgument).fail(heldInUpdate)
+	f := w.expect("worker-0 OSUpdateFailed [] []")
+	w.Expect(f.Withheld.Code).To(Equal(v1alpha1.WithheldRelease))
+	w.Expect(f.Advice).To(ContainSubstring("rpm-ostree cancel"))
+
+	w.Topology = configv1.SingleReplicaTopologyMode
+	w.expect("worker-0 OSUpdateFailed [] [ClearOSTransaction]")
+	updatingOS(t, "4.11.0", withArgument).fail(heldInUpdate).expect("worker-0 OSUpdateFailed [] [ClearOSTransaction]")
 }
 
 func TestATransactionIsNotClearedForAnAbandonedConfig(t *testing.T) {

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/mco"
 )
 
@@ -16,6 +17,8 @@ func withTransactionCleared(in input, f *Finding) *Finding {
 	case f.Cause == v1alpha1.CauseStaleTarget && len(f.Steps) > 0:
 		f.FollowUps = append(f.FollowUps, mayFollow)
 	case f.Cause != v1alpha1.CauseOSUpdateFailed:
+	case p.Release.Lacks(mco.DrainsOnce) && !mco.SingleNode(p.Snapshot) && !action.OnlyWaitsToBeDone(n):
+		f.withhold(v1alpha1.WithheldRelease, "before 4.11 the daemon drains the node at each try, which would evict the agent while it watches the transaction")
 	case p.wantsAbandoned(n):
 		// Once it is free, the daemon would go on to the config that its pool has left.
 		f.Steps, f.FollowUps = append(p.retarget(n), clearTransaction(in, p.Target.Name)), []v1alpha1.Step{mayFollow}

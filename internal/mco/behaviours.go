@@ -13,6 +13,8 @@ const (
 	SkipsNeedlessReboot Behaviour = 7
 	// NeverRendersBadModes means that no target has a file mode above 0777. 4.10 renders none, but an upgrade can leave it one from 4.9.
 	NeverRendersBadModes Behaviour = 11
+	// DrainsOnce means that the controller drains a node once for an update. An older daemon drains it again at each try.
+	DrainsOnce Behaviour = 11
 	// OverridesOSImage means that anybody's config can set osImageURL.
 	OverridesOSImage Behaviour = 12
 	// RefusesForcefileInConfig means that a config may not write the forcefile.
