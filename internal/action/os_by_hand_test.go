@@ -27,7 +27,7 @@ esac
 
 const standInRPMOSTree = `#!/bin/bash
 case $* in
-"status --json") echo '{"deployments":[{"booted":true,"container-image-reference":"ostree-unverified-registry:registry.example/os:1","requested-packages":["libkadm5","krb5-workstation","htop"]}]}' ;;
+"status --json") echo '{"deployments":['"$(<"$ROOT/pending")"'{"booted":true,"container-image-reference":"'"$(<"$ROOT/reference")"'","requested-packages":["libkadm5","krb5-workstation","htop"]}]}' ;;
 status) cat "$ROOT/transaction" ;;
 kargs) echo 'rw old=$(secret) own=1 keep=1' ;;
 *) echo "$*" >>"$ROOT/asked" ;;
@@ -42,6 +42,8 @@ func newOSHost(t *testing.T, version string, spec mcfgv1.MachineConfigSpec) *hos
 	h.write("/../bin/rpm-ostree", standInRPMOSTree, 0o700)
 	h.write("/../bin/sleep", "#!/bin/bash\n[ ! -e \"$ROOT/meanwhile\" ] || . \"$ROOT/meanwhile\"", 0o700)
 	h.write("/asked", "", 0o600)
+	h.write("/pending", `{"booted":false,"staged":true},`, 0o600)
+	h.write("/reference", "ostree-unverified-registry:registry.example/os:1", 0o600)
 	h.write("/run/other", "", 0o600)
 	h.Configs[good].KernelArguments, h.Configs[good].Extensions = []string{"old=$(secret) keep=1"}, []string{"kerberos"}
 	lost := mcfgv1.MachineConfig{Spec: spec}
@@ -82,14 +84,46 @@ func TestATrueCopyByHand(t *testing.T) {
 }
 
 func TestAHostThatHasItsOSGetsNoTrueCopyByHand(t *testing.T) {
-	h := newOSHost(t, "4.12.0", mcfgv1.MachineConfigSpec{
-		OSImageURL: "registry.example/os:1", KernelArguments: []string{"keep=1", "old=$(secret)"}, Extensions: []string{"kerberos"},
-	})
-	original := h.read(mco.CurrentConfigFile)
-	h.Expect(h.mustPaste(redo)).To(ContainSubstring("no reboot is needed"))
-	h.Expect(h.read(mco.CurrentConfigFile)).To(Equal(original))
-	h.Expect(h.at(mco.ForceFile)).To(Equal("absent"))
-	h.Expect(h.read("/asked")).To(Equal("cleanup -p\n"))
+	for _, transport := range []string{
+		"ostree-unverified-registry:", "ostree-unverified-image:containers-storage:", "ostree-image-signed:docker://",
+		"ostree-remote-registry:remote:", "ostree-remote-image:remote:registry:", "pivot://",
+	} {
+		h := newOSHost(t, "4.12.0", mcfgv1.MachineConfigSpec{
+			OSImageURL: "registry.example:5000/os:1", KernelArguments: []string{"keep=1", "old=$(secret)"}, Extensions: []string{"kerberos"},
+		})
+		h.write("/reference", transport+"registry.example:5000/os:1", 0o600)
+		original := h.read(mco.CurrentConfigFile)
+		h.Expect(h.mustPaste(redo)).To(ContainSubstring("no reboot is needed"), transport)
+		h.Expect(h.read(mco.CurrentConfigFile)).To(Equal(original))
+		h.Expect(h.at(mco.ForceFile)).To(Equal("absent"))
+		h.Expect(h.read("/asked")).To(Equal("cleanup -p\n"))
+	}
+}
+
+func TestAnEntryThatWasPassedOverIsNotRedoneByHand(t *testing.T) {
+	h := newOSHost(t, "4.20.0", mcfgv1.MachineConfigSpec{OSImageURL: "registry.example/os:2"})
+	h.write("/pending", `{"booted":false,"staged":false},`, 0o600)
+	output, err := h.paste(redo)
+	h.Expect(err).To(HaveOccurred())
+	h.Expect(output).To(ContainSubstring("an older entry"))
+	h.Expect(h.read("/asked")).To(BeEmpty())
+}
+
+func TestATransactionIsNotCancelledByHandIntoAnUnstatedReboot(t *testing.T) {
+	for says, spoil := range map[string]func(*host){
+		"Succeeded":      func(*host) {},
+		"a forcefile":    func(h *host) { h.write(mco.ForceFile, "", 0o600) },
+		"another config": func(h *host) { h.write(mco.CurrentConfigFile, `{"metadata":{"name":"other"}}`, 0o600) },
+		"no process":     func(h *host) { h.write("/proc/1/cgroup", "0::/init.scope\n", 0o600) },
+	} {
+		h := newOSHost(t, "4.20.0", mcfgv1.MachineConfigSpec{})
+		h.Nodes["n"] = &cluster.Node{Name: "n", CurrentConfig: bad, DesiredConfig: bad, Reason: "failed to remove rollback: error running rpm-ostree cleanup -r: error: Transaction in progress: upgrade"}
+		h.write("/transaction", "Transaction: upgrade\n", 0o600)
+		spoil(h)
+		output, _ := h.paste(v1alpha1.Step{Action: v1alpha1.ActionClearOSTransaction, Node: "n", Config: bad})
+		h.Expect(output).To(ContainSubstring(says))
+		h.Expect(h.read("/asked") != "").To(Equal(says == "Succeeded"), says)
+	}
 }
 
 func TestATransactionIsCancelledByHandOnlyIfItHangs(t *testing.T) {
@@ -121,6 +155,8 @@ func TestTheAgentIsToldOfEarlierArgumentsWithoutTheirValues(t *testing.T) {
 	a, b := agent.Fingerprint([]byte("a")), agent.Fingerprint([]byte("b"))
 	told := action.RedoFor(s, v1alpha1.Step{Node: "n", Config: agent.TrueCopyName(bad)})
 	g.Expect(told).To(Equal(agent.Redo{Arguments: []uint32{a, a, b, b}, Extensions: []string{"ipsec"}, Packages: mco.OnePackageOfEach(), Mended: true}))
+	s.Nodes["n"].DesiredConfig, s.Configs[good].Name, s.Configs[good].OSImageURL = good, good, "a"
+	g.Expect(action.RedoFor(s, redo)).To(And(HaveField("NextImage", a), HaveField("NextKernel", "default")), "it has been retargeted")
 	s.Version = ""
 	g.Expect(action.RedoFor(s, redo).Forcefile).To(BeTrue(), "an unknown release may need it")
 }

@@ -6,7 +6,7 @@ def os: [.osImageURL, (.kernelArguments | words | unique), (.extensions // [] | 
 first($status.deployments[] | select(.booted)) as $d | ($d["requested-packages"] // []) as $has |
 ([.spec.kernelArguments] + $earlier | map(words)) as $lists |
 (.spec + {
-osImageURL: ($d["container-image-reference"] // $d["custom-origin"][0] | sub("^(pivot://|ostree-[a-z-]+:(docker://|registry:)?)"; "")),
+osImageURL: ($d["container-image-reference"] // $d["custom-origin"][0] | sub("^(pivot:|ostree-remote-(registry|image:[^:]*):[^:]*:|ostree-[a-z]+-registry:|ostree-[a-z-]+:[^:]*:)(//)?"; "")),
 kernelArguments: (reduce ([$kargs] | words)[] as $w ([]; if times($w) < ($lists | map(times($w)) | max) then . + [$w] else . end)),
 extensions: ((.spec.extensions // []) + $extensions | unique | map(select(($packages[.] // .) as $p | $has | times($p) > 0))),
 kernelType: (if any($has[]; startswith("kernel-rt-")) then "realtime" elif any($has[]; startswith("kernel-64k-")) then "64k-pages" else "default" end)

@@ -5,6 +5,8 @@
 f=etc/machine-config-daemon/currentconfig;
 c=$(jq -r .metadata.name $f);
 [ "$c" = "$2" ] || { echo "Nothing was changed: the disk has $c."; exit 1; };
+older=$(rpm-ostree status --json | jq ".deployments | .[:map(.booted) | index(true)] | any(.staged | not)");
+[ "$older" = false ] || { echo "Nothing was changed: the host has booted an older entry of its boot menu. If what made somebody choose that is mended, run rpm-ostree cleanup -p first."; exit 1; };
 rpm-ostree cleanup -p;
 status=$(rpm-ostree status --json);
 kargs=$(rpm-ostree kargs);

@@ -50,11 +50,16 @@ func costOfRedoing(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) 
 	if !node.UpdatePending() && mco.ParseReason(node.Reason).Kind == mco.ReasonKernelArguments {
 		unless = ", unless only the pending deployment was wrong"
 	}
+	return Cost{Text: text.Sentences(fmt.Sprintf("This %s once%s.", reboots(s, node), unless), releaseChange(s.Configs[node.CurrentConfig], afterRedo(s, step, node)))}
+}
+
+// afterRedo returns the config that the node goes on to, or nil.
+func afterRedo(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node) *cluster.Config {
 	next := s.Configs[node.DesiredConfig]
 	if pool := s.Pools[mco.PoolOfRender(agent.OriginalName(step.Config))]; pool != nil {
-		next = cmp.Or(s.Configs[pool.Target.Name], next)
+		return cmp.Or(s.Configs[pool.Target.Name], next)
 	}
-	return Cost{Text: text.Sentences(fmt.Sprintf("This %s once%s.", reboots(s, node), unless), releaseChange(s.Configs[node.CurrentConfig], next))}
+	return next
 }
 
 // RedoFor returns what the agent must know for a step of RedoOSUpdate.
@@ -62,6 +67,9 @@ func RedoFor(s *cluster.Snapshot, step v1alpha1.Step) agent.Redo {
 	redo := agent.Redo{Packages: mco.OnePackageOfEach(), Forcefile: !mco.ClusterRelease(s).Has(mco.ForgetsPendingConfig)}
 	if node := s.Nodes[step.Node]; node != nil {
 		redo.Mended = node.Mended
+		if next := afterRedo(s, step, node); next != nil && next.Name != step.Config && next.OSImageURL != "" {
+			redo.NextImage, redo.NextKernel = agent.Fingerprint([]byte(next.OSImageURL)), cmp.Or(next.KernelType, mco.KernelDefault)
+		}
 	}
 	for _, name := range earlierConfigs(s, step) {
 		config := s.LastKnown(name)

@@ -24,6 +24,10 @@ type Redo struct {
 	Extensions []string `json:"extensions,omitempty"`
 	// Packages has one package of each extension that is not named after its own.
 	Packages map[string]string `json:"packages,omitempty"`
+	// NextImage is the fingerprint of the image that the node goes on to, and NextKernel its kernel type. They are
+	// zero if that is the config on the disk.
+	NextImage  uint32 `json:"nextImage,omitempty"`
+	NextKernel string `json:"nextKernel,omitempty"`
 	// Forcefile is for a daemon that validates the config that it rebooted into, whatever is on the disk.
 	Forcefile bool `json:"forcefile,omitempty"`
 	// Mended is a person's word that what kept the last deployment from being finalized is gone.

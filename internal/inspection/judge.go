@@ -17,6 +17,7 @@ const (
 	ForcefilePresent       Kind = "Forcefile"
 	NotFinalized           Kind = "NotFinalized"
 	ConfigMismatch         Kind = "ConfigMismatch"
+	TrueCopyPresent        Kind = "TrueCopy"
 	BootedMismatch         Kind = "BootedMismatch"
 	KernelArgumentsMissing Kind = "KernelArgumentsMissing"
 	NextBootMismatch       Kind = "NextBootMismatch"

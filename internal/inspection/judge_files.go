@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcremediation.io/operator/internal/agent"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
@@ -80,6 +81,9 @@ func (j *judge) configName() {
 	}
 	said := fmt.Sprintf("The disk holds %s, and the Node names %s as its current config.", j.Config.Name, j.node.CurrentConfig)
 	switch {
+	case agent.OriginalName(j.Config.Name) != j.Config.Name:
+		j.problem(TrueCopyPresent, said+" That is a true copy: an OS update was lost, and the daemon is to redo it, with a drain and a reboot.",
+			"If no repair is in progress, the redo has stopped. "+j.diagnose())
 	case j.node.CurrentConfig == "":
 		j.NotExamined = append(j.NotExamined, "Whether the disk holds the right config: the Node names none")
 	case j.node.State == cluster.StateDone && !j.node.UpdatePending():

@@ -65,15 +65,15 @@ func (j *judge) departures(d Deployment) (wrong []string) {
 	return wrong
 }
 
-// absentExtensions takes any one of an extension's packages as proof, since the set differs by release.
+// absentExtensions asks for the packages that an extension has on every release.
 func (j *judge) absentExtensions(d Deployment) (absent, unknown []string) {
 	if j.Config.ImageMode || j.Omitted("packages") > 0 {
 		return nil, nil
 	}
 	for _, extension := range j.Config.Extensions {
-		packages, known := mco.ExtensionPackages(extension)
+		packages, known := mco.RequiredPackages(extension)
 		switch {
-		case slices.ContainsFunc(packages, func(name string) bool { return slices.Contains(d.Packages, name) }):
+		case len(pick.Without(packages, d.Packages)) == 0:
 		case known || len(d.Packages) == 0:
 			absent = append(absent, extension)
 		default:

@@ -23,7 +23,7 @@ func soundHost() *host {
 	h := &host{node: cluster.Node{Name: "worker-0", State: cluster.StateDone, CurrentConfig: "rendered-1", DesiredConfig: "rendered-1"}, Reading: Reading{
 		Config: &Config{Name: "rendered-1", Image: "os:1", Kernel: "default", Extensions: []string{"kerberos"}},
 		Deployments: []Deployment{
-			{Role: Booted, Image: "os:1", Kernel: "default", Packages: []string{"libkadm5"}}, {Role: Rollback, Image: "os:0", Kernel: "default", Pinned: true},
+			{Role: Booted, Image: "os:1", Kernel: "default", Packages: []string{"libkadm5", "krb5-workstation"}}, {Role: Rollback, Image: "os:0", Kernel: "default", Pinned: true},
 		},
 		Arguments: []Argument{{"nosmt", yes, yes, yes}, {"BOOT_IMAGE=/vmlinuz", yes, no, no}},
 		Boot:      &Space{200 * mebibyte, 350 * mebibyte}, Sysroot: &Space{6 * gibibyte, 120 * gibibyte}, KernelBytes: 150 * mebibyte,
@@ -62,6 +62,8 @@ func TestJudge(t *testing.T) {
 		"forcefile":            {func(h *host) { h.Forcefile = &Forcefile{} }, "Forcefile", "reboots"},
 		"our forcefile":        {func(h *host) { h.Forcefile = &Forcefile{"step-1"} }, "Forcefile", "step-1"},
 		"not finalized":        {func(h *host) { h.FinalizeFailure = "No space left" }, "NotFinalized", "No space left"},
+		"a true copy":          {func(h *host) { h.Config.Name, h.node.State = "rendered-2.as-booted", cluster.StateDegraded }, "TrueCopy", "a reboot"},
+		"half an extension":    {func(h *host) { h.Deployments[0].Packages = []string{"libkadm5"} }, "BootedMismatch", "lacks the extension kerberos"},
 		"another config":       {func(h *host) { h.Config.Name = "rendered-0" }, "ConfigMismatch", "rendered-0"},
 		"in an update": {func(h *host) {
 			h.Config.Name, h.node.DesiredConfig, h.node.State = "rendered-2", "rendered-2", cluster.StateWorking

@@ -1,11 +1,21 @@
 package mco
 
-import "slices"
+import (
+	"slices"
+
+	"mcremediation.io/operator/internal/pick"
+)
+
+// laterPackages have joined an extension after its first release.
+var laterPackages = []string{"openvswitch3.5-ipsec"}
 
 var shippedExtensions = []string{"usbguard", "kernel-devel", "sandboxed-containers", "kerberos", "wasm", "ipsec", "sysstat", "two-node-ha"}
 
-// ExtensionPackages returns the packages that an extension may install. On OKD any package is an extension.
+// RequiredPackages returns the packages that an extension installs on every release. On OKD any package is an extension.
 // known is false for one that no release has shipped, whose packages may have other names.
-func ExtensionPackages(extension string) (packages []string, known bool) {
-	return append([]string{extension}, packagesOf[extension]...), slices.Contains(shippedExtensions, extension)
+func RequiredPackages(extension string) (packages []string, known bool) {
+	if packages = pick.Without(packagesOf[extension], laterPackages); len(packages) == 0 {
+		packages = []string{extension}
+	}
+	return packages, slices.Contains(shippedExtensions, extension)
 }

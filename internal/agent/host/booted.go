@@ -51,6 +51,20 @@ func asBooted(d deployment, arguments []string, wanted osSpec, earlier agent.Red
 	return booted
 }
 
+// unquoted is for comparing with the running kernel's arguments, since the boot loader moves their quotes.
+var unquoted = strings.NewReplacer(`"`, "", "'", "").Replace
+
+// spelledAs gives the running arguments the quotes that they have in a config.
+func spelledAs(configured, running []string) []string {
+	spelled := slices.Clone(running)
+	for i, argument := range running {
+		if at := slices.IndexFunc(configured, func(other string) bool { return unquoted(other) == unquoted(argument) }); at >= 0 {
+			spelled[i] = configured[at]
+		}
+	}
+	return spelled
+}
+
 func count[T comparable](items []T, item T) (n int) {
 	for _, other := range items {
 		if other == item {

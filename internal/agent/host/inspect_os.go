@@ -93,8 +93,6 @@ func splitLine(arguments string) []string {
 // compareArguments sets the three lists side by side here on the host, so that no value has to leave it.
 // The config's arguments come first, since a list that is too long loses its end.
 func (f *findings) compareArguments() (compared []inspection.Argument) {
-	// The boot loader moves an argument's quotes.
-	unquoted := strings.NewReplacer(`"`, "", "'", "").Replace
 	lookIn := func(part inspection.Part, arguments []string) func(key string) *bool {
 		has := map[string]bool{}
 		for _, argument := range arguments {

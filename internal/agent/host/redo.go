@@ -29,8 +29,12 @@ func (h *Host) redo(ctx context.Context, r agent.Request) (agent.Result, error) 
 	if runsAsWanted && containsAll(look.next, look.wanted.Arguments) {
 		return agent.Result{Outcome: agent.NothingToDo, Message: "the host has booted all that " + r.Config + " asks for"}, nil
 	}
+	if !runsAsWanted && look.status.passedOver() {
+		return agent.Result{}, refusal(errors.New("nothing was lost: the host has booted an older entry of its boot menu, perhaps because the newer one does not boot. " +
+			"If that is mended, drop the newer one with rpm-ostree cleanup -p"))
+	}
 	if !runsAsWanted || !pending {
-		if err := h.checkFinalizable(ctx, look, r.Redo.Mended); err != nil {
+		if err := h.checkFinalizable(ctx, look, r.Redo); err != nil {
 			return agent.Result{}, refusal(err)
 		}
 	}

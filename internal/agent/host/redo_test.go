@@ -190,6 +190,29 @@ func TestOnlyAWrongPendingDeploymentIsDropped(t *testing.T) {
 	n.expectTree(daemonDir, before)
 }
 
+func TestQuotesThatTheBootLoaderHasMovedAreNoDifference(t *testing.T) {
+	n := newNode(t).boot(oldImage, `osi="A"`).wants(osSpec{Image: oldImage, Arguments: []string{`osi="A"`}})
+	n.write("/proc/cmdline", `"osi=A"`, 0o644)
+	n.stage("")
+	expectOutcome(t, n.RedoOSUpdate(t.Context(), redoRequest(agent.Redo{})), agent.Mended, "no reboot")
+}
+
+func TestRoomInBootIsJudgedByWhatTheNodeGoesOnTo(t *testing.T) {
+	full := func(n *node) *node {
+		n.write("/boot/ostree/rhcos-0/initramfs.img", "", 0o644)
+		n.must(os.Truncate(n.path("/boot/ostree/rhcos-0/initramfs.img"), 15<<40)) // it is sparse, and larger than any disk here
+		return n
+	}
+	for _, next := range []agent.Redo{{NextImage: fingerprints(newImage)[0]}, {NextKernel: "realtime"}} {
+		expectOutcome(t, full(lostArgument(t)).RedoOSUpdate(t.Context(), redoRequest(next)), agent.Refused, "/boot has")
+	}
+	n := full(lostArgument(t)).wants(osSpec{Image: newImage})
+	expectOutcome(t, n.RedoOSUpdate(t.Context(), redoRequest(agent.Redo{})), agent.Refused, "/boot has")
+	result := n.startRedo(t.Context(), agent.Redo{NextImage: fingerprints(oldImage)[0]})
+	n.readAsDaemon()
+	expectOutcome(t, <-result, agent.Done, "")
+}
+
 func TestAPendingDeploymentIsNotTakenForTheBootedOne(t *testing.T) {
 	g, n := NewWithT(t), lostArgument(t)
 	n.stage("keep=1 key=" + secret)
@@ -208,13 +231,9 @@ func TestARedoRefusesWithWhatItSaw(t *testing.T) {
 		"no booted deployment":       func(n *node) { n.write("/os/booted", `{}`, 0o644) },
 		"status --json failed":       func(n *node) { n.must(os.Remove(n.path("/usr/bin/rpm-ostree"))) },
 		"may be pinned":              func(n *node) { n.stage(""); n.write("/os/pinned", "", 0o644) },
+		"an older entry":             func(n *node) { n.write("/os/pending", `{"booted":false,"staged":false},`, 0o644) },
 		"boot menu":                  func(n *node) { n.write("/os/arguments", "keep=1 key="+secret, 0o644) },
 		"keeping a copy":             func(n *node) { n.write(backups, "", 0o644) },
-		"/boot has": func(n *node) {
-			n.wants(osSpec{Image: newImage})
-			n.write("/boot/ostree/rhcos-0/initramfs.img", "", 0o644)
-			n.must(os.Truncate(n.path("/boot/ostree/rhcos-0/initramfs.img"), 15<<40)) // it is sparse, and larger than any disk here
-		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			n := lostArgument(t)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (h *Host) lookAtOS(ctx context.Context, r agent.Request) (look osLook, err 
 	}
 	next, err := h.run(ctx, nextArguments)
 	look.next = strings.Fields(next)
-	look.running = asBooted(look.status.booted(), strings.Fields(string(commandLine)), look.wanted, r.Redo)
+	look.running = asBooted(look.status.booted(), spelledAs(look.wanted.Arguments, strings.Fields(string(commandLine))), look.wanted, r.Redo)
 	return look, err
 }
 
@@ -68,12 +69,12 @@ func (h *Host) checkPlainAndIdle(status osStatus) error {
 }
 
 // checkFinalizable refuses a host that would lose the next deployment as it did the last.
-func (h *Host) checkFinalizable(ctx context.Context, look osLook, mended bool) error {
+func (h *Host) checkFinalizable(ctx context.Context, look osLook, redo agent.Redo) error {
 	needed := uint64(minBootSpace)
-	if look.running.Image != look.wanted.Image || look.running.Kernel != look.wanted.Kernel {
+	if look.needsAnotherKernel(redo) {
 		needed += h.largestKernel()
 	}
-	if err := errors.Join(h.checkRoom("/boot", needed), h.checkRoom("/sysroot", minSysrootSpace)); err != nil || mended {
+	if err := errors.Join(h.checkRoom("/boot", needed), h.checkRoom("/sysroot", minSysrootSpace)); err != nil || redo.Mended {
 		return err
 	}
 	// A journal that cannot be read shows no cause, and the step costs at most the one reboot that its plan states.
@@ -81,6 +82,12 @@ func (h *Host) checkFinalizable(ctx context.Context, look osLook, mended bool) e
 		return fmt.Errorf("the last deployment was not finalized, and nobody has said that this is mended (see oc mcr explain RedoOSUpdate): %s", cause)
 	}
 	return nil
+}
+
+// needsAnotherKernel goes by the config that the node goes on to.
+func (l osLook) needsAnotherKernel(redo agent.Redo) bool {
+	image := cmp.Or(redo.NextImage, agent.Fingerprint([]byte(l.wanted.Image)))
+	return agent.Fingerprint([]byte(l.running.Image)) != image || l.running.Kernel != cmp.Or(redo.NextKernel, l.wanted.Kernel)
 }
 
 func (h *Host) checkRoom(dir string, needed uint64) error {

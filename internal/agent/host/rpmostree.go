@@ -64,6 +64,11 @@ func (s osStatus) booted() deployment { return s.Deployments[s.bootedAt()] }
 // pending returns the deployments that come before the booted one. The next boot takes up the first of them.
 func (s osStatus) pending() []deployment { return s.Deployments[:s.bootedAt()] }
 
+// passedOver reports whether the boot menu has an entry before the booted one. A staged deployment has no entry yet.
+func (s osStatus) passedOver() bool {
+	return slices.ContainsFunc(s.pending(), func(d deployment) bool { return !d.Staged })
+}
+
 // image returns the name that a config has for the deployment's image, or nothing if it comes from none.
 func (d deployment) image() string {
 	if d.Reference == "" && len(d.CustomOrigin) > 0 {

@@ -2,6 +2,9 @@ package host_test
 
 import (
 	"context"
+	"errors"
+	"os"
+	"syscall"
 	"testing"
 	"time"
 
@@ -13,6 +16,9 @@ import (
 func blocked(t *testing.T) *node {
 	n := newNode(t).boot(oldImage, "").wants(osSpec{})
 	n.write("/os/transaction", "kargs --append=key="+secret, 0o644)
+	n.write("/proc/5/cgroup", "0::/system.slice/rpm-ostreed.service", 0o644)
+	n.write("/proc/5/stat", "5 (rpm-ostree) S 1 5 5 0 -1 0 0 0 0 0 1 1 0 0 20", 0o644)
+	n.write("/proc/5/io", "rchar: 1\nwchar: 1\n", 0o644)
 	return n
 }
 
@@ -37,6 +43,7 @@ func TestATransactionIsLeftAlone(t *testing.T) {
 		"that moves on":         {func(n *node) { n.write("/os/after-status", "echo rebase >os/transaction", 0o644) }, "", agent.Refused, "moved on"},
 		"that ends":             {func(n *node) { n.write("/os/after-status", "rm os/transaction", 0o644) }, "", agent.NothingToDo, "no transaction"},
 		"whose work is hidden":  {func(n *node) { n.write("/proc/7/cgroup", "0::/system.slice/rpm-ostreed.service", 0o644) }, "", agent.Refused, "what rpm-ostreed does"},
+		"with no process":       {func(n *node) { n.write("/proc/5/cgroup", "0::/init.scope", 0o644) }, "", agent.Refused, "no process of rpm-ostreed"},
 		"in another boot":       {func(n *node) { n.write(bootIDFile, "boot-2", 0o644) }, "", agent.WrongBoot, "boot-2"},
 		"before a forcefile":    {func(n *node) { n.write(forcefile, "", 0o644) }, "rendered-1", agent.Refused, "the plan does not state"},
 		"before another update": {func(*node) {}, "rendered-2", agent.WrongConfig, "rendered-1"},
@@ -48,6 +55,22 @@ func TestATransactionIsLeftAlone(t *testing.T) {
 			NewWithT(t).Expect(n.changes()).To(BeEmpty())
 		})
 	}
+}
+
+// The counters are a pipe at first, so that they can grow between the agent's two looks.
+func TestATransactionThatWritesIsLeftAlone(t *testing.T) {
+	n, result := blocked(t), make(chan agent.Result, 1)
+	counters := n.path("/proc/5/io")
+	n.must(errors.Join(os.Remove(counters), syscall.Mkfifo(counters, 0o600)))
+	go func() { result <- n.clear(t.Context(), "") }()
+
+	firstLook, err := os.OpenFile(counters, os.O_WRONLY, 0)
+	n.must(errors.Join(err, os.Remove(counters)))
+	n.write("/proc/5/io", "rchar: 1\nwchar: 2048000\n", 0o644)
+	_, err = firstLook.WriteString("rchar: 1\nwchar: 0\n")
+	n.must(errors.Join(err, firstLook.Close()))
+	expectOutcome(t, <-result, agent.Refused, "wrote 2000 KiB")
+	NewWithT(t).Expect(n.changes()).To(BeEmpty())
 }
 
 func TestAnAgentThatIsStoppedCancelsNothing(t *testing.T) {

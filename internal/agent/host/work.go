@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -19,6 +20,9 @@ const (
 	tick = 10 * time.Millisecond
 )
 
+// errNoService keeps a service that is not seen from counting as an idle one.
+var errNoService = errors.New("no process of rpm-ostreed.service is seen on the host, so nothing shows whether it makes progress")
+
 // work is what a process, and those of its children that have ended, have done so far.
 type work struct {
 	processor time.Duration
@@ -35,6 +39,9 @@ func (h *Host) watchWork(ctx context.Context, period time.Duration) (string, err
 		return "", fmt.Errorf("nothing was cancelled: %w", err)
 	}
 	after, err := h.workOfService()
+	if errors.Is(err, errNoService) {
+		err = nil // it has ended, and its transaction with it
+	}
 	return progressBetween(before, after, period), err
 }
 
@@ -62,12 +69,13 @@ func (h *Host) workOfService() (map[string]work, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing the host's processes: %w", err)
 	}
-	processes := map[string]work{}
+	processes, listed := map[string]work{}, false
 	for _, entry := range entries {
 		if _, err := strconv.Atoi(entry.Name()); err != nil {
 			continue
 		}
 		dir := path.Join("/proc", entry.Name())
+		listed = true
 		// A process that has just ended has no group either.
 		if group, _ := h.readFile(path.Join(dir, "cgroup")); !strings.Contains(string(group), "/rpm-ostreed.service") {
 			continue
@@ -75,6 +83,9 @@ func (h *Host) workOfService() (map[string]work, error) {
 		if processes[entry.Name()], err = h.workOf(dir); err != nil {
 			return nil, fmt.Errorf("reading what rpm-ostreed does: %w", err)
 		}
+	}
+	if listed && len(processes) == 0 {
+		return nil, errNoService
 	}
 	return processes, nil
 }
