@@ -55,6 +55,8 @@ func (p *pass) verify(ctx context.Context, i int, r *v1alpha1.MCRepair) error {
 	case !onTheMend(f) && p.judge.ForceWithdrawn(r):
 		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The step ended before the daemon acted on it, and what it left on the host has been withdrawn."}
 		lastStep(r).Result, lastStep(r).Message = v1alpha1.StepFailed, v.message
+	case p.awaitsReports(lastStep(r)) && p.judge.CalledFor(lastStep(r).Step, f):
+		v = verdict{v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "The node seemed to be on the mend, so the step was not taken. It is needed after all, and gets a repair of its own."}
 	case f == nil && forceStopped(r, p.Nodes[subject.Name]) && !p.judge.ForceWithdrawn(r):
 		return p.markStoppedForce(ctx, i, r)
 	case needsFollowUp(r, f):
