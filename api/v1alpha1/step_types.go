@@ -74,6 +74,10 @@ type StepPod struct {
 	// owner is the pod's controller, as kind/name.
 	// +optional
 	Owner string `json:"owner,omitempty"`
+
+	// notReady is true if the plan was made for a pod that was not Ready.
+	// +optional
+	NotReady bool `json:"notReady,omitempty"`
 }
 
 // Caution is something about a step that its action's setting alone does not allow. Later releases may add cautions.
@@ -90,4 +94,6 @@ const (
 	CautionNodeNotReady Caution = "NodeNotReady"
 	// CautionOutage is for the deletion of a pod that serves, or that may be recovering. It always needs an approval.
 	CautionOutage Caution = "Outage"
+	// CautionAbandonedUpdate is for a step that lets a node go on to a config or an image that its pool has left. It always needs an approval.
+	CautionAbandonedUpdate Caution = "AbandonedUpdate"
 )

@@ -448,6 +448,10 @@ spec:
                             namespace:
                               description: namespace is the pod's namespace.
                               type: string
+                            notReady:
+                              description: notReady is true if the plan was made for
+                                a pod that was not Ready.
+                              type: boolean
                             owner:
                               description: owner is the pod's controller, as kind/name.
                               type: string
@@ -541,6 +545,10 @@ spec:
                             namespace:
                               description: namespace is the pod's namespace.
                               type: string
+                            notReady:
+                              description: notReady is true if the plan was made for
+                                a pod that was not Ready.
+                              type: boolean
                             owner:
                               description: owner is the pod's controller, as kind/name.
                               type: string
@@ -691,6 +699,10 @@ spec:
                         namespace:
                           description: namespace is the pod's namespace.
                           type: string
+                        notReady:
+                          description: notReady is true if the plan was made for a
+                            pod that was not Ready.
+                          type: boolean
                         owner:
                           description: owner is the pod's controller, as kind/name.
                           type: string

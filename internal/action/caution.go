@@ -29,6 +29,7 @@ var limits = []Limit{
 	},
 	{Caution: v1alpha1.CautionNodeNotReady, Where: "on a node that is not Ready"},
 	{Caution: v1alpha1.CautionOutage, Where: "for a pod that serves or may be recovering"},
+	{Caution: v1alpha1.CautionAbandonedUpdate, Where: "for a node that would go on to what its pool has left"},
 }
 
 // Limits returns the limit of every caution.

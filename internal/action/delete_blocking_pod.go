@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/fields"
 
@@ -45,17 +46,17 @@ func costOfDeleting(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node)
 		return unknownCost
 	}
 	var withdrawn, master string
-	rest := "That frees the drain."
-	if others := drain.OthersHeld(s, node, pod); others != "" {
-		rest = "The drain is also held by " + others + ", which this plan does not cover, and is free once no pod holds it."
+	update := costOfUpdate(s, node, node.DesiredConfig)
+	if node.ImagePending() {
+		update = costOfNewImage(s, node, node.DesiredConfig, node.DesiredImage)
 	}
-	if pool := s.Pools[mco.PoolOfRender(node.DesiredConfig)]; pool != nil && pool.Target.Name != node.DesiredConfig {
-		withdrawn = "That config is no longer the pool's target, so another update may follow."
+	if slices.Contains(step.Cautions, v1alpha1.CautionAbandonedUpdate) {
+		withdrawn = "The pool has left that update, so another follows. If it was left for a fault, the node meets that fault first."
 	}
 	if mco.IsControlPlane(node) {
 		master = "The node is a master, and etcd needs all the others while it is down."
 	}
-	return Cost{Text: text.Sentences(drain.Outage(s, pod), rest, costOfUpdate(s, node, node.DesiredConfig).Text, withdrawn, master)}
+	return Cost{Text: text.Sentences(drain.Outage(s, pod), drain.AfterDeleting(s, node, pod), update.Text, withdrawn, master)}
 }
 
 // repeatsDeletion is true of the same pod, and of a later one of its owner's, which shows that deleting them does not help.

@@ -11,6 +11,7 @@ import (
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/announce"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/repair/local"
 	"mcremediation.io/operator/internal/report"
 	"mcremediation.io/operator/internal/text"
@@ -44,7 +45,7 @@ It exits with 1 while anything is still stuck, and with 2 if it finds nothing bu
 		},
 	}
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "Show the plans, and change nothing")
-	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only do what it may lack the right to: restore deleted rendered configs, and delete pods that block a drain")
+	cmd.Flags().BoolVar(&c.besideOperator, "beside-operator", false, "Allow a running operator, and only do what it may lack the right to: restore deleted rendered configs, and delete a pod that blocks the drain of a node that you name")
 	c.agentImage.addFlag(cmd)
 	c.confirm.addFlag(cmd)
 	return cmd
@@ -104,11 +105,11 @@ func isConfirmed(r *v1alpha1.MCRepair) bool {
 }
 
 func (c *repairCommand) round(ctx context.Context, repairer *local.Repairer, first bool) (again bool, err error) {
-	proposals, err := repairer.Propose(ctx)
-	if err != nil {
-		return false, err
-	}
-	subjects, err := rosterOf(repairer.Snapshot(), "the cluster").findAll(c.names)
+	var subjects []v1alpha1.Subject
+	proposals, err := repairer.Propose(ctx, func(s *cluster.Snapshot) (_ []v1alpha1.Subject, err error) {
+		subjects, err = rosterOf(s, "the cluster").findAll(c.names)
+		return subjects, err
+	})
 	if err != nil {
 		return false, err
 	}

@@ -41,7 +41,47 @@ func TestPlanNamesThePodItsOwnerTheOutageAndTheReboot(t *testing.T) {
 	pod := w.DrainingPods[0]
 	pod.Ready, pod.NotReady, pod.NotReadySince, w.Budgets[0].CurrentHealthy = false, true, w.Now, 0
 	w.Expect(w.expect(deletes).Steps[0].Cautions).To(ConsistOf(v1alpha1.CautionOutage))
+	w.Expect(w.expect(deletes).Steps).NotTo(Equal(f.Steps), "a step that has begun is for the pod as it was")
 	w.Expect(w.after(30 * time.Minute).expect(deletes).Steps[0].Cautions).To(BeEmpty())
+}
+
+// heldByIdlePod has a pod that may be deleted with no approval hold the node's drain for long.
+func (w *world) heldByIdlePod() *world {
+	pod := podOnNode("shop", "web-1")
+	pod.UID, pod.Owner, pod.Ready, pod.NotReady, pod.NotReadySince = "uid-1", cluster.Owner{Kind: "ReplicaSet", Name: "web"}, false, true, w.Now
+	w.node.State, w.node.Reason, w.node.LastAppliedDrain, w.node.CordonedSince, w.DrainingPods = cluster.StateWorking, "", "", w.Now, []*cluster.Pod{pod}
+	w.Budgets = []*cluster.Budget{{Namespace: "shop", Name: "web", Selector: labels.Everything(), ExpectedPods: 1, DesiredHealthy: 1}}
+	return w.after(40 * time.Minute)
+}
+
+func TestNoDeletionRebootsANodeWhoseUnitsMayBeDisabled(t *testing.T) {
+	w := newWorld(t, v420).apply(masked())
+	w.node.Abandoned = []string{w.pool.Target.Name}
+	w.Expect(w.remove("99-bad").apply(motd()).drain().heldByIdlePod().expect(blocked).Withheld.Message).To(ContainSubstring("units disabled"))
+}
+
+func TestNoDeletionSendsANodeIntoAnUpdateThatHasFailedElsewhere(t *testing.T) {
+	w := layeredWorld(t, v420).built(badImage).drainForImage().fail(lacksExtension)
+	other := w.Nodes["worker-1"]
+	healthy := *other
+	*other = *w.node
+	other.Name = "worker-1"
+	w.Expect(w.heldByIdlePod().findings()).To(ContainElement(HaveField("Withheld.Message", ContainSubstring("worker-1 has failed in the update"))))
+
+	*other = healthy
+	w.Expect(w.expect(deletes).Steps[0].Cautions).To(BeEmpty())
+	f := w.built(mendedImage).expect(deletes)
+	w.Expect(f.Steps[0].Cautions).To(ConsistOf(v1alpha1.CautionAbandonedUpdate))
+	w.Expect(w.planned(f).Description).To(And(ContainSubstring(badImage), ContainSubstring("has left that update")))
+
+	w = newWorld(t, v420).apply(autofs()).drain().heldByIdlePod().remove("99-autofs").after(time.Hour)
+	w.Expect(w.expect(deletes).Steps[0].Cautions).To(ConsistOf(v1alpha1.CautionAbandonedUpdate))
+}
+
+func TestADumpWithoutUsersPodsDoesNotPromiseAFreeDrain(t *testing.T) {
+	w := heldForGood(t).after(time.Hour)
+	w.Live, w.DrainingPods[0].Namespace, w.Budgets[0].Namespace = false, "openshift-logging", "openshift-logging"
+	w.Expect(w.planOf(deletes).Description).To(ContainSubstring("unless another pod holds it too"))
 }
 
 func TestNoDeletionUnlessTheDrainIsAtWorkAndHasFailed(t *testing.T) {
@@ -60,6 +100,7 @@ func TestNoDeletionUnlessTheDrainIsAtWorkAndHasFailed(t *testing.T) {
 	} {
 		w := heldForGood(t).with(change).after(time.Hour)
 		w.Expect(w.expect(blocked).Withheld.Message).To(ContainSubstring(why))
+		w.Expect(w.expect(blocked).Advice).NotTo(ContainSubstring("ClusterRole"))
 	}
 	heldForGood(t).with(undated).fail(drainFailed).expect(deletes)
 	w := heldForGood(t).with(undated)

@@ -59,7 +59,7 @@ func (p *pool) findings() []Finding {
 			}
 		} else if f := p.nodeFinding(n, inTarget != nil); f != nil {
 			f = p.mindImageMode(f, n)
-			findings = append(findings, p.sparingTwoMasters(f, p.isMaster(n)).citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
+			findings = append(findings, p.sparingTwoMasters(f, p.isMaster(n)).adviseOnRole().citeReason(n).began(n.Reported).about(v1alpha1.SubjectNode, n.Name, p.Name))
 		}
 	}
 	if f := p.ownFinding(inTarget, slices.ContainsFunc(findings, func(f Finding) bool { return !f.Quiet })); f != nil {

@@ -19,7 +19,7 @@ func notReadyOnAbandonedConfig(in input) *Finding {
 	if !p.down(n) || n.Unreachable || !p.behind(n) || n.DrainOutstanding() || p.DeletedMachines[n.Name] != nil || !p.gaveUp(n) {
 		return nil
 	}
-	if !n.UpdatePending() && p.harmOf(n, p.abandonedBy(n)) >= harmToReboot {
+	if p.harmOf(n, p.abandonedBy(n)) >= harmToReboot {
 		return nodeDown(in).withhold(v1alpha1.WithheldUnsafe, "a reboot must wait until its files have been restored, which needs a Ready node")
 	}
 	from, given := p.CompletedConfig, p.Configs[n.DesiredConfig]

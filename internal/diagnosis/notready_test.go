@@ -99,3 +99,11 @@ func TestRetargetedNodeGetsTimeBeforeItIsDownAgain(t *testing.T) {
 		w.Expect(w.after(40 * time.Minute).expect(isDown).Summary).NotTo(ContainSubstring("went down in its update"))
 	}
 }
+
+func TestMarkedNodeThatIsDownInAnUpdateIsNotRebooted(t *testing.T) {
+	w := newWorld(t, v420).apply(masked())
+	w.node.Abandoned = []string{w.pool.Target.Name}
+	w.remove("99-bad").apply(newArgument()).drain()
+	w.node.State, w.node.Ready, w.node.ReadySince = cluster.StateWorking, false, w.Now
+	w.Expect(w.remove("50-argument").apply(motd()).after(time.Hour).findings()).To(ConsistOf(HaveField("Withheld.Message", ContainSubstring("a reboot must wait"))))
+}

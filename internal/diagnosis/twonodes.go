@@ -8,6 +8,7 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
 )
 
 // With two masters and no arbiter, etcd outlives the loss of one only if Pacemaker hands over to the other,
@@ -15,7 +16,7 @@ import (
 // withheld here is beyond the reach of every policy, approval and command.
 
 const (
-	twoNodes       = "this is a two-node cluster with fencing, where no repair may drain or reboot a master, and no commands by hand are given for one"
+	twoNodes       = "this is a two-node cluster with fencing, where no repair may drain or reboot a master"
 	twoNodesAdvice = "Before you do anything that can drain or reboot a master, check with pcs status that the other is online and runs etcd, and that fencing works."
 	onlyHarmless   = "This is a two-node cluster with fencing, so nothing that drains or reboots a master follows if the repair does not help."
 )
@@ -29,9 +30,11 @@ func (v *view) sparingTwoMasters(f *Finding, ofMasters bool) *Finding {
 	disrupts := func(step v1alpha1.Step) bool { return v.disruptsMaster(step, ofMasters) }
 	switch {
 	case slices.ContainsFunc(f.Steps, disrupts):
-		return f.withhold(v1alpha1.WithheldUnsafe, twoNodes).advise(twoNodesAdvice)
+		f.Advice = text.Sentences(twoNodesAdvice, f.Advice)
+		return f.withhold(v1alpha1.WithheldUnsafe, twoNodes)
 	case len(f.Steps) == 0 && ofMasters:
-		return f.advise("This is a two-node cluster with fencing. " + twoNodesAdvice)
+		f.Advice = text.Sentences("This is a two-node cluster with fencing.", twoNodesAdvice, f.Advice)
+		return f
 	case !slices.ContainsFunc(slices.Concat(f.FollowUps, f.Escalation), disrupts):
 		return f
 	}

@@ -53,6 +53,8 @@ func TestWhatMayPassOrIsUnknownIsNotQuarantined(t *testing.T) {
 	for _, cause := range []string{
 		"Curl error (6): Could not resolve host; Packages not found: usbguard", "Transaction in progress", "No space left on device", "signal: killed",
 		"No enabled repositories", "Package/capability 'usbguard' is already requested", "Packages not found: htop",
+		"Could not depsolve transaction: package agent-1 from @commandline conflicts with usbguard - conflicting requests",
+		"Could not depsolve transaction: nothing provides usbguard < 1 needed by agent-1 from @commandline",
 	} {
 		expectOnlyTheNodesFinding(withExtension(t).fail(installFailed + cause))
 	}

@@ -30,7 +30,8 @@ func lossOfService(v Verdict) string {
 	case b.CurrentHealthy == 1:
 		return fmt.Sprintf("That is a full outage of %s until a replacement is Ready, since the budget %s counts no other healthy pod.", owner, b.Key())
 	}
-	return fmt.Sprintf("That is an outage of one replica of %s until a replacement is Ready: the budget %s is left with %d of the %d healthy pods that it asks for.",
+	return fmt.Sprintf("That is an outage of one replica of %s until a replacement is Ready: the budget %s is left with %d of the %d healthy pods that it asks for. "+
+		"If those all belong to other workloads, the outage is a full one.",
 		owner, b.Key(), b.CurrentHealthy-1, max(b.DesiredHealthy, b.CurrentHealthy))
 }
 
@@ -45,7 +46,14 @@ func replacement(pod *cluster.Pod) string {
 	return fmt.Sprintf("Whether the pod is replaced is up to %s. %s", pod.Owner, room)
 }
 
-// OthersHeld names the other pods that hold the drain of a pod's node.
-func OthersHeld(s *cluster.Snapshot, n *cluster.Node, pod *cluster.Pod) string {
-	return podNames(pick.Where(Examine(s, n).Held, func(v Verdict) bool { return v.Pod != pod }))
+// AfterDeleting says what the deletion of a pod does for the drain of its node.
+func AfterDeleting(s *cluster.Snapshot, n *cluster.Node, pod *cluster.Pod) string {
+	d := Examine(s, n)
+	switch others := podNames(pick.Where(d.Held, func(v Verdict) bool { return v.Pod != pod })); {
+	case others != "":
+		return "The drain is also held by " + others + ", which this plan does not cover, and is free once no pod holds it."
+	case d.Unseen != "":
+		return "That frees the drain, unless another pod holds it too, which is not known since " + d.Unseen + "."
+	}
+	return "That frees the drain."
 }

@@ -134,7 +134,7 @@ func TestDeletionUnderTheRealControllers(t *testing.T) {
 	r.Expect(r.Sim.Counts("worker-0").Reboots).To(Equal(1))
 	r.Expect(r.Metric(`mcremediation_actions_total{action="DeleteBlockingPod",result="Succeeded"}`)).To(BeEquivalentTo(2))
 
-	r.CLI(1, "", "repair", "--yes", "--beside-operator")
+	r.CLI(1, "", append([]string{"repair", "--yes", "--beside-operator"}, nodes[2:]...)...)
 	for _, pod := range protected {
 		r.Expect(r.AwaitRepair("node-"+pod.Spec.NodeName+"-1", human, v1alpha1.ReasonNoSafeAction).Status.Finding.Blockers).To(ConsistOf(HaveField("Pod", "default/"+pod.Name)))
 		r.Expect(stands(r, pod)).To(BeTrue(), pod.Name)
@@ -147,7 +147,9 @@ func TestCommandDeletesAPodBesideAnOperatorThatMayNot(t *testing.T) {
 	r.StartOperator(rig.Operator{LeaderElect: true})
 	r.Policy(deletesPods)
 	r.AwaitRepair("node-worker-0-1", human, v1alpha1.ReasonRightMissing)
-	stdout, _ := r.CLI(0, "", "repair", "--yes", "--beside-operator", "node/worker-0")
+	stdout, _ := r.CLI(1, "", "repair", "--yes", "--beside-operator")
+	r.Expect(stdout).To(ContainSubstring("unless you name"))
+	stdout, _ = r.CLI(0, "", "repair", "--yes", "--beside-operator", "node/worker-0")
 	r.Expect(stdout).To(And(ContainSubstring("full outage"), ContainSubstring("The pod default/db-0 has been deleted.")))
 	r.AwaitRepair("node-worker-0-1", resolved, v1alpha1.ReasonFindingGone)
 	r.AwaitUpdated("worker")

@@ -449,6 +449,10 @@ spec:
                             namespace:
                               description: namespace is the pod's namespace.
                               type: string
+                            notReady:
+                              description: notReady is true if the plan was made for
+                                a pod that was not Ready.
+                              type: boolean
                             owner:
                               description: owner is the pod's controller, as kind/name.
                               type: string
@@ -542,6 +546,10 @@ spec:
                             namespace:
                               description: namespace is the pod's namespace.
                               type: string
+                            notReady:
+                              description: notReady is true if the plan was made for
+                                a pod that was not Ready.
+                              type: boolean
                             owner:
                               description: owner is the pod's controller, as kind/name.
                               type: string
@@ -692,6 +700,10 @@ spec:
                         namespace:
                           description: namespace is the pod's namespace.
                           type: string
+                        notReady:
+                          description: notReady is true if the plan was made for a
+                            pod that was not Ready.
+                          type: boolean
                         owner:
                           description: owner is the pod's controller, as kind/name.
                           type: string

@@ -2,12 +2,14 @@ package local
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/action"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
 	"mcremediation.io/operator/internal/repair/lease"
 	"mcremediation.io/operator/internal/repair/policy"
@@ -29,9 +31,13 @@ func (p Proposal) covers(r *v1alpha1.MCRepair) bool {
 	return equality.Semantic.DeepEqual(p.Plan, r.Status.Plan) && len(policy.Unshown(r.Status.Circumstances, p.Circumstances)) == 0
 }
 
-// Propose reads the cluster, and changes nothing.
-func (s *Repairer) Propose(ctx context.Context) ([]Proposal, error) {
+// Propose reads the cluster, and changes nothing. chosen finds in it the subjects that a person has named.
+func (s *Repairer) Propose(ctx context.Context, chosen func(*cluster.Snapshot) ([]v1alpha1.Subject, error)) ([]Proposal, error) {
 	if err := s.read(ctx); err != nil {
+		return nil, err
+	}
+	named, err := chosen(s.Snapshot())
+	if err != nil {
 		return nil, err
 	}
 	situation := s.world.Situation
@@ -42,7 +48,7 @@ func (s *Repairer) Propose(ctx context.Context) ([]Proposal, error) {
 	for i := range s.world.Findings {
 		proposal := propose(judge, &s.world.Findings[i])
 		if proposal.Plan != nil {
-			s.leaveToOthers(&proposal, mended)
+			s.leaveToOthers(&proposal, named, mended)
 		}
 		proposals = append(proposals, proposal)
 	}
@@ -65,12 +71,14 @@ func propose(judge *policy.Judge, f *diagnosis.Finding) Proposal {
 }
 
 // leaveToOthers takes away a plan that the operator, or an earlier proposal, sees to. mended has those proposals' configs.
-func (s *Repairer) leaveToOthers(p *Proposal, mended map[string]bool) {
+func (s *Repairer) leaveToOthers(p *Proposal, named []v1alpha1.Subject, mended map[string]bool) {
 	step := p.Plan.Steps[0]
 	var why string
 	switch definition := action.Of(step.Action); {
 	case s.BesideOperator && definition.Setting != nil && definition.OptionalRole == "":
 		why = "This is left to the operator."
+	case s.BesideOperator && definition.Setting != nil && !slices.Contains(named, p.Finding.Subject):
+		why = "This is left to the operator, whose policy may forbid it, unless you name " + p.Finding.Subject.String() + " in the command."
 	case definition.MendsCluster && mended[step.Config]:
 		why = "Restoring the config from another node mends this one too."
 	case definition.MendsCluster:
