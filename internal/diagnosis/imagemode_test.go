@@ -77,8 +77,8 @@ func newArgument() *mcfgv1.MachineConfig {
 	return config
 }
 
-func onBadImage(t *testing.T, version, reason string) *world {
-	return layeredWorld(t, version).apply(newArgument()).built(badImage).drainForImage().fail(reason)
+func onBadImage(t *testing.T, reason string) *world {
+	return layeredWorld(t, v420).apply(newArgument()).built(badImage).drainForImage().fail(reason)
 }
 
 func TestDriftInImageMode(t *testing.T) {
@@ -99,7 +99,7 @@ func TestDriftInImageMode(t *testing.T) {
 }
 
 func TestTheImageInAnErrorTellsWhichConfigIsOnTheDisk(t *testing.T) {
-	w := onBadImage(t, v420, strings.Replace(driftOnImage, goodImage, badImage, 1))
+	w := onBadImage(t, strings.Replace(driftOnImage, goodImage, badImage, 1))
 	f := w.expect("worker-0 FileDrift [] [RestoreFiles]")
 	w.Expect(f.Steps[0].Config).To(Equal(w.node.DesiredConfig))
 
@@ -114,7 +114,7 @@ func TestTheImageInAnErrorTellsWhichConfigIsOnTheDisk(t *testing.T) {
 
 func TestBadImageIsADeadlock(t *testing.T) {
 	for _, reason := range []string{cannotPullImage, lacksExtension} {
-		w := onBadImage(t, v420, reason)
+		w := onBadImage(t, reason)
 		back := action.SendTo(w.node, w.node.CurrentConfig, goodImage)
 		w.Expect(w.expect("worker-0 OSUpdateFailed [] []").Advice).To(And(ContainSubstring("deadlock"), ContainSubstring(pauseCommand), ContainSubstring(back)))
 
@@ -125,17 +125,17 @@ func TestBadImageIsADeadlock(t *testing.T) {
 		w.node.DesiredConfig, w.node.DesiredImage = w.node.CurrentConfig, goodImage
 		w.expect("worker-0 Recovering [] []")
 	}
-	w := onBadImage(t, v420, lacksExtension)
+	w := onBadImage(t, lacksExtension)
 	w.node.Cordoned, w.node.LastAppliedDrain, w.node.DesiredDrain = false, mco.DrainRequest(w.node.CurrentConfig), mco.DrainRequest(w.node.CurrentConfig)
 	w.Expect(w.expect("worker-0 OSUpdateFailed [] []").Advice).To(ContainSubstring("oc adm drain"))
 
-	w = onBadImage(t, v420, cannotPullImage).withoutImageObjects("")
+	w = onBadImage(t, cannotPullImage).withoutImageObjects("")
 	w.Expect(w.expect("worker-0 StaleTarget [] []").Advice).To(ContainSubstring(mco.DesiredImageAnnotation + "-"))
 }
 
 func TestRetargetWritesOnlyASettledPair(t *testing.T) {
 	for _, reason := range []string{cannotPullImage, lacksExtension} {
-		w := onBadImage(t, v420, reason).built(mendedImage)
+		w := onBadImage(t, reason).built(mendedImage)
 		f := w.expect("worker-0 StaleTarget [] [RetargetNode]")
 		w.Expect(f.Steps[0]).To(And(HaveField("Config", w.pool.Target.Name), HaveField("Image", mendedImage), HaveField("Cautions", ConsistOf(v1alpha1.CautionImageMode))))
 		w.Expect(action.Forces(f.FollowUps)).To(BeFalse())
@@ -154,7 +154,7 @@ func TestRetargetWritesOnlyASettledPair(t *testing.T) {
 		"not in the dump":     func(w *world) { w.withoutImageObjects(cluster.GapNotCollected).Live = false },
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := onBadImage(t, v420, cannotPullImage).remove("50-argument").apply(motd()).built(mendedImage)
+			w := onBadImage(t, cannotPullImage).remove("50-argument").apply(motd()).built(mendedImage)
 			w.expect("worker-0 StaleTarget [] [RetargetNode]")
 			w.with(change).expect("worker-0 StaleTarget [] []")
 		})

@@ -34,12 +34,12 @@ type osSpec struct {
 	Kernel     string   `json:"kernelType"`
 }
 
-// boot gives the node an rpm-ostree with a booted deployment.
-func (n *node) boot(image, arguments string, packages ...string) *node {
+// boot gives the node an rpm-ostree with a booted deployment of oldImage.
+func (n *node) boot(arguments string, packages ...string) *node {
 	n.WithoutChroot()
 	list, _ := json.Marshal(packages)
 	n.write("/usr/bin/rpm-ostree", standInRPMOSTree, 0o755)
-	n.write("/os/booted", fmt.Sprintf(`{"booted":true,"container-image-reference":"ostree-unverified-registry:%s","requested-packages":%s}`, image, list), 0o644)
+	n.write("/os/booted", fmt.Sprintf(`{"booted":true,"container-image-reference":"ostree-unverified-registry:%s","requested-packages":%s}`, oldImage, list), 0o644)
 	n.write("/os/arguments", baseArguments+arguments+"\n", 0o644)
 	n.write("/proc/cmdline", "BOOT_IMAGE=/vmlinuz "+baseArguments+arguments+"\n", 0o644)
 	return n

@@ -17,7 +17,7 @@ import (
 const daemonDir = "/etc/machine-config-daemon"
 
 func lostArgument(t *testing.T) *node {
-	return newNode(t).boot(oldImage, "keep=1").wants(osSpec{Image: oldImage, Arguments: []string{"keep=1", "key=" + secret}})
+	return newNode(t).boot("keep=1").wants(osSpec{Image: oldImage, Arguments: []string{"keep=1", "key=" + secret}})
 }
 
 func redoRequest(redo agent.Redo) agent.Request {
@@ -101,7 +101,7 @@ func TestTheTrueCopyDescribesTheBootedDeployment(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g, n := NewWithT(t), newNode(t).boot(oldImage, c.arguments, c.packages...).wants(c.wanted)
+			g, n := NewWithT(t), newNode(t).boot(c.arguments, c.packages...).wants(c.wanted)
 			want, original := n.readAsDaemon(), n.tree(daemonDir)[configFile]
 			want.Metadata.Name, want.Spec.osSpec = "rendered-1.as-booted", c.want
 
@@ -178,7 +178,7 @@ func TestAForcedRedoKeepsWhatHasDrifted(t *testing.T) {
 }
 
 func TestOnlyAWrongPendingDeploymentIsDropped(t *testing.T) {
-	g, n := NewWithT(t), newNode(t).boot(oldImage, "keep=1").wants(osSpec{Image: oldImage, Arguments: []string{"keep=1"}})
+	g, n := NewWithT(t), newNode(t).boot("keep=1").wants(osSpec{Image: oldImage, Arguments: []string{"keep=1"}})
 	before := n.tree(daemonDir)
 	n.stage("keep=1 own=1")
 	expectOutcome(t, n.RedoOSUpdate(t.Context(), redoRequest(agent.Redo{})), agent.NothingToDo, "has booted all")
@@ -191,7 +191,7 @@ func TestOnlyAWrongPendingDeploymentIsDropped(t *testing.T) {
 }
 
 func TestQuotesThatTheBootLoaderHasMovedAreNoDifference(t *testing.T) {
-	n := newNode(t).boot(oldImage, `osi="A"`).wants(osSpec{Image: oldImage, Arguments: []string{`osi="A"`}})
+	n := newNode(t).boot(`osi="A"`).wants(osSpec{Image: oldImage, Arguments: []string{`osi="A"`}})
 	n.write("/proc/cmdline", `"osi=A"`, 0o644)
 	n.stage("")
 	expectOutcome(t, n.RedoOSUpdate(t.Context(), redoRequest(agent.Redo{})), agent.Mended, "no reboot")

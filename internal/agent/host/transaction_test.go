@@ -14,7 +14,7 @@ import (
 )
 
 func blocked(t *testing.T) *node {
-	n := newNode(t).boot(oldImage, "").wants(osSpec{})
+	n := newNode(t).boot("").wants(osSpec{})
 	n.write("/os/transaction", "kargs --append=key="+secret, 0o644)
 	n.write("/proc/5/cgroup", "0::/system.slice/rpm-ostreed.service", 0o644)
 	n.write("/proc/5/stat", "5 (rpm-ostree) S 1 5 5 0 -1 0 0 0 0 0 1 1 0 0 20", 0o644)

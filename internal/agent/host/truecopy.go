@@ -76,7 +76,10 @@ func (c trueCopy) swap() error {
 
 // await waits until the daemon has read the copy or ctx ends, and then settles the copy.
 func (c trueCopy) await(ctx context.Context) (taken bool, err error) {
-	for c.unreadAt(c.name) && pause(ctx) == nil {
+	for c.unreadAt(c.name) {
+		if pause(ctx) != nil {
+			break
+		}
 	}
 	return c.settle()
 }
