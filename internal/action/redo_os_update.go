@@ -37,11 +37,20 @@ var redoOSUpdate = Definition{
 	// A try with an old target would take the true copy, and apply that.
 	RacesOldTarget: mayHoldOldTarget,
 	During:         wouldRebootUndrained,
-	ShowsAtOnce:    backFromReboot,
+	ShowsAtOnce: func(step v1alpha1.Step, node *cluster.Node) bool {
+		return backFromReboot(step, node) || failsAgainstTrueCopy(step, node)
+	},
 
 	Task:        agent.RedoOSUpdate,
 	Forces:      true,
 	KeepsTrying: true,
+}
+
+// failsAgainstTrueCopy reports whether the daemon has read the step's true copy, and has stopped before its update.
+func failsAgainstTrueCopy(step v1alpha1.Step, node *cluster.Node) bool {
+	validated := mco.ParseReason(node.Reason).Config
+	// If the step replaced an earlier true copy, the error may be from before it.
+	return node.BootID == step.BootID && validated == agent.TrueCopyName(step.Config) && validated != step.Config
 }
 
 // costOfRedoing is disruptive even where no reboot may be needed: only the host shows that.

@@ -185,6 +185,8 @@ func TestEmptySpecGetsTheDefaultsAndSamplesAreValid(t *testing.T) {
 		Actions: v1alpha1.ActionPermissions{
 			CreateFIPSConfig: automatic, RetargetNode: automatic, RestoreFiles: approve, ForceReapply: approve,
 			QuarantineConfig: approve, HoldControlPlane: approve, SyncControlPlaneTemplate: approve,
+			RedoOSUpdate: approve, ClearOSTransaction: approve, DeleteBlockingPod: approve, RebuildImage: approve,
+			InImageMode: approve, QuarantineOSChange: approve,
 		},
 	}))
 	r.Must(r.Apply(t.Context(), "config/samples"))

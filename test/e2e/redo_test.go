@@ -52,6 +52,24 @@ func TestAnUpdateThatIsLostAgainIsNotRedoneAgain(t *testing.T) {
 	r.Expect(r.Sim.Counts("worker-0").Reboots).To(Equal(2))
 }
 
+func TestDriftThatHoldsUpARedoIsRestoredWithinMinutes(t *testing.T) {
+	r := start(t, v420, workers(1))
+	r.LoseUpdate("worker", sim.LoseNext)
+	r.Must(r.Sim.Disk("worker-0").Write(sim.Chrony, []byte("edited")))
+	r.Sim.RestartDaemon("worker-0")
+	r.Must(r.Sim.Settle(t.Context()))
+	r.SetClockAhead(2 * time.Minute)
+	r.StartOperator()
+	r.Policy(rig.Automatic, mendsOS)
+	r.AwaitFailed("worker-0", "as-booted: content mismatch")
+	r.AwaitRepair(firstRepair, v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO)
+
+	r.Advance(4 * time.Minute)
+	r.Expect(rig.Actions(r.AwaitSuccess("node-worker-0-2"))).To(Equal("RestoreFiles"))
+	r.Expect(r.Sim.Booted("worker-0").KernelArguments).To(ContainElement(rig.LostArgument))
+	r.Expect(r.Sim.Counts("worker-0")).To(Equal(sim.Counts{Reboots: 2}))
+}
+
 func TestTheTrueCopyOfAKilledAgentIsWithdrawn(t *testing.T) {
 	r := start(t, v420, workers(1))
 	r.LoseUpdate("worker", sim.LoseNext)
