@@ -21,7 +21,7 @@ SERVERS = KUBEBUILDER_ASSETS=$${KUBEBUILDER_ASSETS:-$$(hack/tool.sh kubernetes)}
 TEST_TOOLS = $(SERVERS); KUBEBUILDER_ASSETS_OLD=$${KUBEBUILDER_ASSETS_OLD:-$$(hack/tool.sh old-kubernetes)}; \
 	PROMETHEUS_DIR=$$(hack/tool.sh prometheus); export KUBEBUILDER_ASSETS_OLD PROMETHEUS_DIR
 
-.PHONY: help build demo sandbox test test-release lint generate bundle verify bench soak fuzz dist image
+.PHONY: help build demo sandbox test test-race test-release lint generate bundle verify bench soak fuzz dist image
 
 help: ## List the targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -36,16 +36,17 @@ sandbox: build ## Leave that cluster running, for you to break (also takes OPENS
 	@$(SERVERS); go build -o bin/ ./test/demo; exec bin/demo -openshift "$(OPENSHIFT)" -sandbox .sandbox
 
 # Collecting garbage less often, in the API servers too, saves about a seventh of the processor time.
-# The race detector would idle for a second after each package. UNRACED do without it, and run alongside, the slowest first:
-# they are pure, or they start the operator and the CLI, which test/faults also does. It would make test/e2e five times as costly.
+# The race detector would idle for a second after each package. SLOWEST start first, so that none runs alone at the end.
+SLOWEST = $(addprefix ./test/,e2e faults packaging upgrade sim) ./internal/source/live
+test: build ## Run all tests, on real API servers. PACKAGES that you name get the race detector
+	$(TEST_TOOLS); export GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0}; \
+		go test -p 3 -timeout 40m $(TESTFLAGS) $(if $(PACKAGES),-race $(PACKAGES),$(SLOWEST) ./...)
+
+# UNRACED are pure, or they start the operator and the CLI, which test/faults also does. The detector would make test/e2e five times as costly.
 UNRACED = $(addprefix mcremediation.io/operator/,$(addprefix test/,e2e upgrade sim packaging testenv cases declarations) \
 	$(addprefix internal/,action cli controlplane diagnosis drain fault ignition installdir manual report repair/policy source/manifest))
-RACED = $(filter-out $(UNRACED),$(shell go list ./...))
-test: build ## Run all tests, on real API servers
-	$(TEST_TOOLS); export GOGC=$${GOGC:-300} GORACE=$${GORACE:-atexit_sleep_ms=0}; \
-		$(if $(PACKAGES),true,go test -p 2 -timeout 40m $(TESTFLAGS) $(UNRACED)) & unraced=$$!; \
-		failed=0; go test -race -p 2 -timeout 40m $(TESTFLAGS) $(or $(PACKAGES),$(RACED)) || failed=1; \
-		wait $$unraced && exit $$failed
+test-race: ## Run the tests of concurrent code again, with the race detector
+	@$(MAKE) --no-print-directory test PACKAGES="$(filter-out $(UNRACED),$(shell go list ./...))"
 
 test-release: ## Try the CLI from an archive, and from go install in a fresh clone
 	MCR_TEST_RELEASE=1 go test -count 1 -timeout 30m -run TestRelease ./test/packaging

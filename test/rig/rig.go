@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
@@ -33,11 +34,13 @@ func Main(m *testing.M, servers ...*testenv.Pool) {
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	code := m.Run()
+	var closing errgroup.Group
 	for _, pool := range servers {
-		if err := pool.Close(); err != nil {
-			fmt.Fprintln(os.Stderr, "stopping the API servers:", err)
-			code = 1
-		}
+		closing.Go(pool.Close)
+	}
+	if err := closing.Wait(); err != nil {
+		fmt.Fprintln(os.Stderr, "stopping the API servers:", err)
+		code = 1
 	}
 	os.Exit(code)
 }
