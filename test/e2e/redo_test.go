@@ -62,7 +62,9 @@ func TestDriftThatHoldsUpARedoIsRestoredWithinMinutes(t *testing.T) {
 	r.StartOperator()
 	r.Policy(rig.Automatic, mendsOS)
 	r.AwaitFailed("worker-0", "as-booted: content mismatch")
-	r.AwaitRepair(firstRepair, v1alpha1.PhaseVerifying, v1alpha1.ReasonWaitingForMCO)
+	// The redo ends at once if the daemon's error arrives before the agent's result.
+	r.Eventually(func() v1alpha1.Phase { return rig.Get[v1alpha1.MCRepair](r, firstRepair).Status.Phase }).
+		Should(BeElementOf(v1alpha1.PhaseVerifying, v1alpha1.PhaseFailed))
 
 	r.Advance(4 * time.Minute)
 	r.Expect(rig.Actions(r.AwaitSuccess("node-worker-0-2"))).To(Equal("RestoreFiles"))
