@@ -63,8 +63,9 @@ func TestDriftThatHoldsUpARedoIsRestoredWithinMinutes(t *testing.T) {
 	r.Policy(rig.Automatic, mendsOS)
 	r.AwaitFailed("worker-0", "as-booted: content mismatch")
 	// The redo ends at once if the daemon's error arrives before the agent's result.
-	r.Eventually(func() v1alpha1.Phase { return rig.Get[v1alpha1.MCRepair](r, firstRepair).Status.Phase }).
-		Should(BeElementOf(v1alpha1.PhaseVerifying, v1alpha1.PhaseFailed))
+	r.Eventually(func() v1alpha1.MCRepairStatus { return rig.Get[v1alpha1.MCRepair](r, firstRepair).Status }).Should(Or(
+		And(HaveField("Phase", v1alpha1.PhaseVerifying), HaveField("Reason", v1alpha1.ReasonWaitingForMCO)),
+		And(HaveField("Phase", v1alpha1.PhaseFailed), HaveField("Reason", v1alpha1.ReasonInterrupted))))
 
 	r.Advance(4 * time.Minute)
 	r.Expect(rig.Actions(r.AwaitSuccess("node-worker-0-2"))).To(Equal("RestoreFiles"))
