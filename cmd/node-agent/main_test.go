@@ -25,7 +25,7 @@ const (
 
 var servers = testenv.NewPool(1, testenv.Options{WithoutOperatorCRDs: true})
 
-func TestMain(m *testing.M) { os.Exit(servers.Run(m)) }
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m, servers)) }
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/onsi/gomega"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
@@ -33,16 +32,7 @@ var User = testenv.ServiceAccountUser(manager.Namespace, manager.Account)
 func Main(m *testing.M, servers ...*testenv.Pool) {
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
-	code := m.Run()
-	var closing errgroup.Group
-	for _, pool := range servers {
-		closing.Go(pool.Close)
-	}
-	if err := closing.Wait(); err != nil {
-		fmt.Fprintln(os.Stderr, "stopping the API servers:", err)
-		code = 1
-	}
-	os.Exit(code)
+	os.Exit(testenv.Run(m, servers...))
 }
 
 // Rig is one test's cluster.

@@ -24,7 +24,7 @@ import (
 
 var servers = testenv.NewPool(1, testenv.Options{})
 
-func TestMain(m *testing.M) { os.Exit(servers.Run(m)) }
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m, servers)) }
 
 // recording is one step of a scenario, or the simulation at the same step.
 type recording struct {

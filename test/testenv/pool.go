@@ -42,10 +42,10 @@ func (p *Pool) Borrow(t testing.TB) *Env {
 	return env
 }
 
-// Run runs a package's tests, closes the pool, and returns the exit code for TestMain.
-func (p *Pool) Run(m *testing.M) int {
+// Run runs a package's tests, closes the pools, and returns the exit code for TestMain.
+func Run(m *testing.M, pools ...*Pool) int {
 	code := m.Run()
-	if err := p.Close(); err != nil {
+	if err := closeAll(pools); err != nil {
 		fmt.Fprintln(os.Stderr, "stopping the API servers:", err)
 		return max(code, 1)
 	}
@@ -53,16 +53,21 @@ func (p *Pool) Run(m *testing.M) int {
 }
 
 // Close stops the servers. Call it once every test has ended.
-func (p *Pool) Close() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	errs := make([]error, len(p.idle))
+func (p *Pool) Close() error { return closeAll([]*Pool{p}) }
+
+func closeAll(pools []*Pool) error {
+	var servers []*Env
+	for _, p := range pools {
+		p.mu.Lock()
+		servers, p.idle = append(servers, p.idle...), nil
+		p.mu.Unlock()
+	}
+	errs := make([]error, len(servers))
 	var stopping sync.WaitGroup
-	for i, env := range p.idle {
+	for i, env := range servers {
 		stopping.Go(func() { errs[i] = env.Stop() })
 	}
 	stopping.Wait()
-	p.idle = nil
 	return errors.Join(errs...)
 }
 

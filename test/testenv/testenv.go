@@ -7,7 +7,7 @@
 //
 //	var servers = testenv.NewPool(2, testenv.Options{Audit: true})
 //
-//	func TestMain(m *testing.M) { os.Exit(servers.Run(m)) }
+//	func TestMain(m *testing.M) { os.Exit(testenv.Run(m, servers)) }
 //
 //	func TestSomething(t *testing.T) {
 //		t.Parallel()

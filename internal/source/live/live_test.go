@@ -23,7 +23,7 @@ import (
 
 var servers = testenv.NewPool(1, testenv.Options{MachineAPI: true, WithoutOperatorCRDs: true})
 
-func TestMain(m *testing.M) { os.Exit(servers.Run(m)) }
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m, servers)) }
 
 // size has more than a page of nodes, and of configs.
 var size = load.Size{Nodes: 105, Pools: 2, RendersPerPool: 3}
