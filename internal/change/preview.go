@@ -1,114 +1,63 @@
-// Package change says what applying MachineConfigs would do to a cluster: the faults that they would bring,
-// and the pools that would roll. It is pure.
 package change
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"mcremediation.io/operator/api/v1alpha1"
-	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/fault"
-	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/disruption"
+	"mcremediation.io/operator/internal/pick"
 )
 
-// Preview is what applying some MachineConfigs would do.
+// Preview is what a proposal would do.
 type Preview struct {
-	// Findings are the faults that the configs would bring. They have no actions.
-	Findings []v1alpha1.Finding
-	// Rollouts are the pools that would get a new target.
-	Rollouts []fault.Rollout
-	// Unjudged says what could not be judged, because data was absent or redacted.
-	Unjudged []string
+	// Findings are the faults that it would bring, the worst first.
+	Findings []Finding
+	// Rollouts are the pools whose nodes would update.
+	Rollouts []Rollout
+	// Unjudged could hide a fault: the data to decide it is absent or redacted.
+	Unjudged []Remark
+	// Notes are worth a look, and break nothing.
+	Notes []Remark
+	// NotExamined says what only a cluster could show, if there was none.
+	NotExamined []string
 }
 
-// proposal is some new or changed configs, and the pools as they are without them.
-type proposal struct {
-	// names are those of the configs, and declared is what they declare.
-	names       sets.Set[string]
-	declared    sets.Set[cluster.EntryID]
-	before      []*fault.Pool
-	fipsBugSeen bool
-	unjudged    sets.Set[string]
+// Finding is a fault that a proposal would bring. It has no actions.
+type Finding struct {
+	v1alpha1.Finding
+	// Objects are those of the proposal that bring it.
+	Objects []Ref
+	// Path is the path on the host, or the name of the unit, that it is about, if any.
+	Path string
+	// Certain is true if the fault is new, and follows whatever else may be applied with the proposal.
+	Certain bool
 }
 
-// Check says what applying new or changed MachineConfigs would do, together with the pools that come with them.
-func Check(s *cluster.Snapshot, configs []*cluster.Config, pools []*cluster.Pool) Preview {
-	before := fault.Pools(s, mco.Assign(s))
-	proposed := &proposal{
-		names: sets.New(cluster.ConfigNames(configs)...), declared: fault.Declared(configs),
-		before: before, fipsBugSeen: slices.ContainsFunc(before, showsFIPSBug), unjudged: sets.New[string](),
-	}
-	changed := withProposal(s, configs, pools)
-	after := fault.Pools(changed, mco.Assign(changed))
-	preview := Preview{Findings: []v1alpha1.Finding{}, Rollouts: []fault.Rollout{}}
-	for _, p := range after {
-		if old := proposed.predecessor(p.Name); !slices.Equal(old.Sources, p.Sources) {
-			from, to := mco.Merge(old.Sources, p.Release), mco.Merge(p.Sources, p.Release)
-			preview.add(p, from, to, proposed.faultsIn(p, old, from, to))
-		}
-	}
-	for _, c := range configs {
-		if f := unselected(c, after); f != nil {
-			preview.Findings = append(preview.Findings, f.Finding(v1alpha1.Subject{Kind: fault.SubjectConfig, Name: c.Name}, ""))
-		}
-	}
-	slices.SortStableFunc(preview.Findings, fault.WorstFirst)
-	preview.Unjudged = sets.List(proposed.unjudged)
-	return preview
+// Remark is a sentence about some objects of a proposal.
+type Remark struct {
+	Text    string
+	Objects []Ref
 }
 
-// withProposal starts a new custom pool from the worker pool's state, since its nodes come from there.
-// It passes over a pool that exists: that manifest is often a mere patch.
-func withProposal(s *cluster.Snapshot, proposed []*cluster.Config, pools []*cluster.Pool) *cluster.Snapshot {
-	changed := *s
-	changed.Configs, changed.Pools = map[string]*cluster.Config{}, maps.Clone(s.Pools)
-	maps.Copy(changed.Configs, s.Configs)
-	for _, c := range proposed {
-		changed.Configs[c.Name] = c
-	}
-	for _, p := range pools {
-		custom := s.Pools[p.Name] == nil && p.Name != mco.MasterPool && p.Name != mco.ArbiterPool
-		used := slices.ContainsFunc(proposed, func(c *cluster.Config) bool { return mco.Selects(p, c.Labels) })
-		if worker := s.Pools[mco.WorkerPool]; worker != nil && custom && used {
-			added := *p
-			added.Target, added.Completed = worker.Target, worker.Completed
-			changed.Pools[p.Name] = &added
-		}
-	}
-	return &changed
+// Rollout is a pool whose nodes would update.
+type Rollout struct {
+	Pool string
+	// Paused and RenderDegraded each put the rollout off.
+	Paused, RenderDegraded bool
+	Nodes                  []string
+	Cost                   disruption.Cost
+	// Objects are those of the proposal that have a part in it.
+	Objects []Ref
 }
 
-// predecessor returns the pool of a name or, for one that is new, the worker pool.
-func (pr *proposal) predecessor(name string) *fault.Pool {
-	index := func(name string) int {
-		return slices.IndexFunc(pr.before, func(p *fault.Pool) bool { return p.Name == name })
+// Plain returns the findings in the API's form.
+func (p Preview) Plain() []v1alpha1.Finding {
+	findings := []v1alpha1.Finding{}
+	for _, f := range p.Findings {
+		findings = append(findings, f.Finding)
 	}
-	if i := index(name); i >= 0 {
-		return pr.before[i]
-	}
-	return pr.before[index(mco.WorkerPool)]
+	return findings
 }
 
-func (pr *proposal) cannotJudge(what string, args ...any) {
-	pr.unjudged.Insert(fmt.Sprintf(what, args...))
-}
-
-func (preview *Preview) add(p *fault.Pool, from, to *cluster.Config, faults []*fault.Fault) {
-	for _, f := range faults {
-		preview.Findings = append(preview.Findings, f.Finding(v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: p.Name}, p.Name))
-	}
-	if len(faults) == 0 && !sameRender(from, to) {
-		preview.Rollouts = append(preview.Rollouts, fault.Rollout{
-			Pool: p.Name, Paused: p.Paused, RenderDegraded: mco.RenderDegraded(p.Pool), Nodes: append([]string{}, cluster.NodeNames(p.Members)...),
-		})
-	}
-}
-
-// sameRender compares two predictions. Unlike mco.Equivalent it passes over what is hidden in both.
-func sameRender(a, b *cluster.Config) bool {
-	return a.FIPS == b.FIPS && a.OSImageURL == b.OSImageURL && mco.SameOS(a, b) && slices.Equal(a.Entries, b.Entries)
+// Texts returns the text of each remark.
+func Texts(remarks []Remark) []string {
+	return pick.Names(remarks, func(r Remark) string { return r.Text })
 }

@@ -68,7 +68,7 @@ func (c *checkCommand) checkFiles(ctx context.Context, paths []string) error {
 	if len(snapshot.Pools) == 0 {
 		return errors.New("there is no MachineConfigPool to check against")
 	}
-	preview := change.Check(snapshot, proposed.configs, proposed.pools)
+	preview := change.Check(snapshot, change.Proposal{Configs: proposed.configs, Pools: proposed.pools})
 	err = c.print(c.output, report.OfChange(preview, len(proposed.configs)))
 	if err == nil && len(preview.Findings) == 0 && len(preview.Unjudged) > 0 {
 		return errors.New("not everything could be judged, so the configs are not known to be sound")

@@ -10,6 +10,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/source/dump"
 	"mcremediation.io/operator/internal/source/manifest"
@@ -22,7 +23,7 @@ const maxProposalSize = 128 << 20
 // proposal is what the files would apply.
 type proposal struct {
 	configs []*cluster.Config
-	pools   []*cluster.Pool
+	pools   []change.PoolEdit
 
 	files   manifest.Files
 	digests manifest.Proposals
@@ -98,7 +99,7 @@ func (p *proposal) add(o manifest.Object) error {
 func (p *proposal) addPool(o manifest.Object) error {
 	pool, err := p.digests.Pool(o)
 	if err == nil {
-		p.pools = append(p.pools, pool)
+		p.pools = append(p.pools, change.PoolEdit{Pool: pool})
 	}
 	return err
 }

@@ -46,6 +46,8 @@ type Snapshot struct {
 
 	// Operator is the MCO's ClusterOperator. It is nil if there is none, or if it was not read.
 	Operator *Operator
+	// Settings is nil if the cluster has no MachineConfiguration, or if it was not read.
+	Settings *Settings
 	// UnwellPods are the MCO's own pods that are not Ready.
 	UnwellPods []*UnwellPod
 	// Generators are the KubeletConfigs, ContainerRuntimeConfigs and ControllerConfigs.

@@ -14,6 +14,7 @@ const (
 	PartMachineAPI   Part = "Machine API"
 
 	PartOperator            Part = "ClusterOperator"
+	PartSettings            Part = "MachineConfiguration"
 	PartOperatorPods        Part = "MCO's pods"
 	PartGenerators          Part = "KubeletConfigs, ContainerRuntimeConfigs and ControllerConfig"
 	PartNodeReports         Part = "MachineConfigNodes"

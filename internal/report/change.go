@@ -32,7 +32,7 @@ type Rollout struct {
 
 // OfChange reports the preview of a number of configs.
 func OfChange(preview change.Preview, configs int) Change {
-	c := Change{Findings: withoutRepairs(preview.Findings), Rollouts: []Rollout{}, Unjudged: preview.Unjudged, configs: configs}
+	c := Change{Findings: withoutRepairs(preview.Plain()), Rollouts: []Rollout{}, Unjudged: change.Texts(preview.Unjudged), configs: configs}
 	for _, r := range preview.Rollouts {
 		c.Rollouts = append(c.Rollouts, Rollout{Pool: r.Pool, Paused: r.Paused, RenderDegraded: r.RenderDegraded, Nodes: r.Nodes})
 	}
