@@ -1,10 +1,6 @@
 package cluster
 
-import (
-	"time"
-
-	"k8s.io/apimachinery/pkg/labels"
-)
+import "time"
 
 // Operator is what matters of the ClusterOperator machine-config.
 type Operator struct {
@@ -23,19 +19,6 @@ type UnwellPod struct {
 	State, Message string
 	// Since is when it stopped being Ready, or was created. It is zero if the object does not tell.
 	Since time.Time
-}
-
-// Generator is an object that the MCO turns into MachineConfigs. It renders no pool that one has yet to succeed for.
-type Generator struct {
-	Kind, Name string
-	// Pools selects the pools that wait for it.
-	Pools labels.Selector
-	// Behind is true if its status is not about its present spec, or says that work is under way.
-	Behind bool
-	// Failure is text from outside. It is empty unless the last attempt failed.
-	Failure string
-	// Changed is no earlier than the last change of its spec, or zero.
-	Changed time.Time
 }
 
 // NodeReport is what a MachineConfigNode tells that its Node does not. Its messages are text from outside.
