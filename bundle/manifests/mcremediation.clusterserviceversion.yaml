@@ -462,6 +462,13 @@ spec:
           - patch
           - watch
         - apiGroups:
+          - operator.openshift.io
+          resources:
+          - machineconfigurations
+          verbs:
+          - list
+          - watch
+        - apiGroups:
           - policy
           resources:
           - poddisruptionbudgets

@@ -142,6 +142,13 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - operator.openshift.io
+  resources:
+  - machineconfigurations
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - policy
   resources:
   - poddisruptionbudgets

@@ -59,6 +59,7 @@ func crdPaths(opts Options) ([]string, error) {
 	if !opts.OldServer {
 		paths = append(paths,
 			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineconfignodes-SelfManagedHA-Default"),
+			crd("operator/v1", "0000_80_machine-config_01_machineconfigurations"),
 			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineosconfigs"),
 			crd("machineconfiguration/v1", "0000_80_machine-config_01_machineosbuilds"))
 	}

@@ -29,6 +29,7 @@ import (
 	machinev1 "github.com/openshift/api/machine/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -47,7 +48,7 @@ const patience = 3 * time.Minute
 // the MCO's kinds that we read, ClusterOperator, ClusterVersion, Infrastructure and the operator's own types.
 type Options struct {
 	// OldServer runs kube-apiserver 1.23 from KUBEBUILDER_ASSETS_OLD. It ignores CEL rules,
-	// and like OpenShift 4.10 has no MachineConfigNode, MachineOSConfig or MachineOSBuild.
+	// and like OpenShift 4.10 has no MachineConfiguration, MachineConfigNode, MachineOSConfig or MachineOSBuild.
 	OldServer bool
 	// MachineAPI adds the CRDs for Machine and ControlPlaneMachineSet.
 	MachineAPI bool
@@ -80,6 +81,7 @@ func NewScheme() *runtime.Scheme {
 		apiextensionsv1.AddToScheme,
 		configv1.Install,
 		mcfgv1.Install,
+		operatorv1.Install,
 		machinev1.Install,
 		machinev1beta1.Install,
 		v1alpha1.AddToScheme,

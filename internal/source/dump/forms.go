@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	certificatesv1 "k8s.io/api/certificates/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -65,6 +66,27 @@ func (b *imageBuild) asV1() *mcfgv1.MachineOSBuild {
 	build := &mcfgv1.MachineOSBuild{ObjectMeta: b.ObjectMeta, Spec: b.Spec.MachineOSBuildSpec, Status: b.Status}
 	build.Spec.MachineConfig = cmp.Or(build.Spec.MachineConfig, b.Spec.DesiredConfig)
 	return build
+}
+
+// settings is a MachineConfiguration, whose fields for boot images have changed from release to release.
+type settings struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		NodeDisruptionPolicy              operatorv1.NodeDisruptionPolicyConfig
+		IrreconcilableValidationOverrides operatorv1.IrreconcilableValidationOverrides
+	}
+	Status struct {
+		ObservedGeneration         int64
+		NodeDisruptionPolicyStatus operatorv1.NodeDisruptionPolicyStatus
+	}
+}
+
+func (s *settings) asV1() *operatorv1.MachineConfiguration {
+	object := &operatorv1.MachineConfiguration{ObjectMeta: s.ObjectMeta}
+	object.Spec.NodeDisruptionPolicy, object.Spec.IrreconcilableValidationOverrides = s.Spec.NodeDisruptionPolicy, s.Spec.IrreconcilableValidationOverrides
+	object.Status.ObservedGeneration, object.Status.NodeDisruptionPolicyStatus = s.Status.ObservedGeneration, s.Status.NodeDisruptionPolicyStatus
+	return object
 }
 
 // certificateRequest is a CertificateSigningRequest of v1 or v1beta1, or the digest of one in an Insights archive.

@@ -7,6 +7,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	machinev1 "github.com/openshift/api/machine/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -52,6 +53,7 @@ var kinds = []kind{
 	{mcfgv1.GroupName, "MachineConfigNode", "machineconfignodes", "", cluster.PartNodeReports, reader(readNodeReport)},
 	{mcfgv1.GroupName, "MachineOSConfig", "machineosconfigs", "", cluster.PartImageBuilds, reader(readImageConfig)},
 	{mcfgv1.GroupName, "MachineOSBuild", "machineosbuilds", "", cluster.PartImageBuilds, reader(readImageBuild)},
+	{operatorv1.GroupName, "MachineConfiguration", "machineconfigurations", "", cluster.PartSettings, reader(readSettings)},
 }
 
 // findKind returns the zero kind if none matches.

@@ -76,6 +76,12 @@ func readOperator(operator *configv1.ClusterOperator, r *record) {
 	}
 }
 
+func readSettings(object *settings, r *record) {
+	if s := mco.ReadSettings(object.asV1()); s != nil {
+		r.add = func(a *assembly) { a.Settings = s }
+	}
+}
+
 func readMachine(machine *machinev1beta1.Machine, r *record) {
 	machine.ManagedFields = nil
 	r.add = func(a *assembly) { a.machines = append(a.machines, machine) }

@@ -94,7 +94,7 @@ func (a *assembly) placeMachines() {
 // optionalParts are those that many dumps leave out, and whose absence would otherwise look like health.
 var optionalParts = []cluster.Part{
 	cluster.PartOperatorPods, cluster.PartGenerators, cluster.PartNodeReports, cluster.PartImageBuilds,
-	cluster.PartCertificateRequests, cluster.PartLogs, cluster.PartDrainingPods, cluster.PartBudgets,
+	cluster.PartCertificateRequests, cluster.PartLogs, cluster.PartDrainingPods, cluster.PartBudgets, cluster.PartSettings,
 }
 
 func (a *assembly) noteGaps(o *origin) {

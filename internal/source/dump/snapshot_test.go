@@ -35,6 +35,7 @@ func TestEveryKindReachesTheSnapshot(t *testing.T) {
 		object(mcoAPI+"alpha1", "MachineOSConfig", "worker", "", "spec: {machineConfigPool: {name: worker}, buildInputs: {}}"),
 		object(mcoAPI+"alpha1", "MachineOSBuild", "b", "", "spec: {desiredConfig: {name: "+render1+"}, machineOSConfig: {name: worker}}"),
 		object("machine.openshift.io/v1beta1", "Machine", "m", "namespace: api, deletionTimestamp: '2026-01-01T00:00:00Z'", "status: {nodeRef: {name: w1}}"),
+		object("operator.openshift.io/v1", "MachineConfiguration", "cluster", "", "spec: {managedBootImages: 1, irreconcilableValidationOverrides: {storage: [Disks]}}"),
 		object("policy/v1", "PodDisruptionBudget", "db", "namespace: shop", ""),
 		object("v1", "Pod", "db-0", "namespace: shop, deletionTimestamp: '2099-01-01T00:00:00Z'", "spec: {nodeName: w2}"),
 		pod("shop", "db-1", "w1", "False"), pod("shop", "db-2", "w0", "True"), pod("other", "a", "w0", "False"),
@@ -50,6 +51,7 @@ func TestEveryKindReachesTheSnapshot(t *testing.T) {
 				HaveField("ImageConfigs", ConsistOf(HaveField("Pool", "worker"))), HaveField("ImageBuilds", ConsistOf(HaveField("Config", render1))),
 				HaveField("CertificateRequests", ConsistOf(HaveField("Node", "w0"))), HaveField("DeletedMachines", HaveKey("w1")),
 				HaveField("DrainingPods", named("db-0")), HaveField("Peers", named("db-1")), HaveField("Budgets", named("db")), HaveField("EtcdGuards", named("guard")),
+				HaveField("Settings.Waived", ConsistOf(cluster.KindDisk)),
 				HaveField("Now", time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)),
 				HaveField("Unread", Equal(map[cluster.Part]cluster.Gap{cluster.PartLogs: cluster.GapNotCollected})),
 			))
@@ -93,7 +95,7 @@ func TestGaps(t *testing.T) {
 	g := NewWithT(t)
 	optional := []cluster.Part{
 		cluster.PartCertificateRequests, cluster.PartOperator, cluster.PartOperatorPods, cluster.PartGenerators, cluster.PartNodeReports,
-		cluster.PartImageBuilds, cluster.PartLogs, cluster.PartDrainingPods, cluster.PartBudgets,
+		cluster.PartImageBuilds, cluster.PartLogs, cluster.PartDrainingPods, cluster.PartBudgets, cluster.PartSettings,
 	}
 	g.Expect(parts(read(nil), cluster.GapNotCollected)).To(ConsistOf(optional))
 	for _, name := range []string{requests + ".yaml", "requests.yaml"} {

@@ -7,6 +7,7 @@ import (
 	machinesetclient "github.com/openshift/client-go/machine/clientset/versioned/typed/machine/v1"
 	machineclient "github.com/openshift/client-go/machine/clientset/versioned/typed/machine/v1beta1"
 	mcfgclient "github.com/openshift/client-go/machineconfiguration/clientset/versioned/typed/machineconfiguration/v1"
+	operatorclient "github.com/openshift/client-go/operator/clientset/versioned/typed/operator/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	certificatesclient "k8s.io/client-go/kubernetes/typed/certificates/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -26,6 +27,7 @@ type clients struct {
 	config       configclient.ConfigV1Interface
 	machine      machineclient.MachineV1beta1Interface
 	machineSet   machinesetclient.MachineV1Interface
+	operator     operatorclient.OperatorV1Interface
 	metadata     metadata.Interface
 }
 
@@ -38,7 +40,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	}
 	var (
 		c    clients
-		errs [9]error
+		errs [10]error
 	)
 	c.core, errs[0] = coreclient.NewForConfigAndClient(builtIn, httpClient)
 	c.policy, errs[1] = policyclient.NewForConfigAndClient(builtIn, httpClient)
@@ -49,6 +51,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	c.machineSet, errs[6] = machinesetclient.NewForConfigAndClient(custom, httpClient)
 	c.metadata, errs[7] = metadata.NewForConfigAndClient(custom, httpClient)
 	c.certificates, errs[8] = certificatesclient.NewForConfigAndClient(builtIn, httpClient)
+	c.operator, errs[9] = operatorclient.NewForConfigAndClient(custom, httpClient)
 	return &c, errors.Join(errs[:]...)
 }
 

@@ -65,17 +65,19 @@ func newFeeds(c *clients) feeds {
 				func(s *cluster.Snapshot, found map[string]*cluster.UnwellPod) { s.UnwellPods = sorted(found) }),
 			feedOf(cluster.PartNodeReports, newSource("machineconfignodes", c.mcfg.MachineConfigNodes(), all, afresh(mco.ReadNodeReport)),
 				func(s *cluster.Snapshot, found map[string]*cluster.NodeReport) { s.NodeReports = found }),
+			feedOf(cluster.PartSettings, newSource("machineconfigurations", c.operator.MachineConfigurations(), named(mco.SettingsName), afresh(mco.ReadSettings)),
+				func(s *cluster.Snapshot, found map[string]*cluster.Settings) { s.Settings = found[mco.SettingsName] }),
 		},
 	}
 }
 
 // takeOverAdvice copies what the reports and the lookups gave an earlier snapshot.
 func takeOverAdvice(s, known *cluster.Snapshot) {
-	s.UnwellPods, s.NodeReports = known.UnwellPods, known.NodeReports
+	s.UnwellPods, s.NodeReports, s.Settings = known.UnwellPods, known.NodeReports, known.Settings
 	s.CertificateRequests, s.DeletedMachines = known.CertificateRequests, known.DeletedMachines
 	s.Logs = cluster.Logs{Controller: known.Logs.Controller, Daemon: maps.Clone(known.Logs.Daemon)}
 	for _, part := range []cluster.Part{
-		cluster.PartOperatorPods, cluster.PartNodeReports,
+		cluster.PartOperatorPods, cluster.PartNodeReports, cluster.PartSettings,
 		cluster.PartCertificateRequests, cluster.PartDeletedMachines, cluster.PartLogs,
 	} {
 		s.NoteGap(part, known.Unread[part])

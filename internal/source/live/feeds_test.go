@@ -12,6 +12,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	machinev1beta1 "github.com/openshift/api/machine/v1beta1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+	operatorv1 "github.com/openshift/api/operator/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,6 +54,12 @@ func (f *fixture) addReports() {
 		load.DaemonPod(3), unwell, small.MachineConfigNode(3), pinning)
 	for _, object := range []client.Object{
 		&configv1.ClusterVersion{ObjectMeta: metav1.ObjectMeta{Name: "version"}, Spec: configv1.ClusterVersionSpec{ClusterID: clusterID}},
+		&operatorv1.MachineConfiguration{ObjectMeta: metav1.ObjectMeta{Name: mco.SettingsName}, Spec: operatorv1.MachineConfigurationSpec{
+			StaticPodOperatorSpec: operatorv1.StaticPodOperatorSpec{OperatorSpec: operatorv1.OperatorSpec{ManagementState: operatorv1.Managed}},
+			NodeDisruptionPolicy: operatorv1.NodeDisruptionPolicyConfig{
+				SSHKey: operatorv1.NodeDisruptionPolicySpecSSHKey{Actions: []operatorv1.NodeDisruptionPolicySpecAction{{Type: operatorv1.DrainSpecAction}}},
+			},
+		}},
 		&mcfgv1.ContainerRuntimeConfig{
 			ObjectMeta: metav1.ObjectMeta{Name: "pids"},
 			Spec:       mcfgv1.ContainerRuntimeConfigSpec{ContainerRuntimeConfig: &mcfgv1.ContainerRuntimeConfiguration{}},
@@ -114,6 +121,7 @@ func TestWhatTheMCOReportsIsRead(t *testing.T) {
 	f.Expect(s.Generators).To(HaveExactElements(HaveField("Name", "pids"), HaveField("Kind", mco.KindControllerConfig), HaveField("Failure", "Error: not allowed")))
 	f.Expect(s.UnwellPods).To(HaveExactElements(HaveField("Node", load.NodeName(4))))
 	f.Expect(s.NodeReports).To(And(HaveLen(1), HaveKeyWithValue(load.NodeName(4), HaveField("PinnedImages.True", true))))
+	f.Expect(s.Settings.Policy.SSHKey).To(HaveExactElements(HaveField("Type", operatorv1.DrainStatusAction)))
 	f.Expect(s.ImageConfigs).To(HaveExactElements(HaveField("Pool", "worker")))
 	f.Expect(s.ImageBuilds).To(HaveExactElements(HaveField("Config", small.Target("worker"))))
 	f.Expect(s.CertificateRequests).To(HaveExactElements(HaveField("Node", load.NodeName(4))))
