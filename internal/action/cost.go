@@ -3,8 +3,11 @@ package action
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/disruption"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
@@ -43,9 +46,40 @@ func reboots(s *cluster.Snapshot, node *cluster.Node) string {
 
 // costOfUpdate is for a step that lets the MCO go on to a config.
 func costOfUpdate(s *cluster.Snapshot, node *cluster.Node, next string) Cost {
+	does, why := reboots(s, node), ""
+	if cost, cheap := withoutReboot(s, []string{node.Name}, s.Configs[next]); cheap {
+		does, why = cost.Does(node.Name)+", with no reboot", cost.Because[0]
+	}
 	return Cost{Text: text.Sentences(
-		fmt.Sprintf("The update to %s then goes ahead, which as a rule %s.", next, reboots(s, node)),
+		fmt.Sprintf("The update to %s then goes ahead, which as a rule %s.", next, does), why,
 		releaseChange(s.Configs[node.CurrentConfig], s.Configs[next]))}
+}
+
+// withoutReboot returns the highest cost that an update has for some nodes, if that is known to be less than a reboot.
+// Such a step still counts as disruptive: the daemon decides from its disk, and a forcefile there makes it reboot.
+func withoutReboot(s *cluster.Snapshot, nodes []string, next *cluster.Config) (highest disruption.Cost, cheap bool) {
+	hidden := func(c *cluster.Config) bool { return c == nil || c.Redacted || c.Stripped }
+	starts, imageMode := sets.New[string](), false
+	for _, name := range nodes {
+		node := s.Nodes[name]
+		starts.Insert(node.CurrentConfig)
+		if node.UpdatePending() && (node.State == cluster.StateWorking || mco.MayHaveRebootedInto(s, node)) {
+			starts.Insert(node.DesiredConfig)
+		}
+		if imageMode = imageMode || node.ImageMode; node.ImagePending() {
+			return highest, false
+		}
+	}
+	rules := disruption.RulesOf(s)
+	for _, name := range sets.List(starts) {
+		if hidden(s.Configs[name]) || hidden(next) {
+			return highest, false
+		}
+		if cost := rules.Cost(s.Configs[name], next, imageMode); len(cost.Because) > 0 && cost.Level.Compare(highest.Level) > 0 {
+			highest = cost
+		}
+	}
+	return highest, len(highest.Because) > 0 && highest.Level != disruption.Reboot && !highest.AssumesDefaults
 }
 
 // costOfRestoring is for a step that gives a node back what it needs of the step's config.
@@ -61,12 +95,12 @@ func costOfRestoring(s *cluster.Snapshot, step v1alpha1.Step, node *cluster.Node
 	return Cost{Harmless: !node.UpdatePending(), Text: "No drain and no reboot."}
 }
 
-func costOfRollouts(rollouts []fault.Rollout) Cost {
+func costOfRollouts(s *cluster.Snapshot, rollouts []fault.Rollout) Cost {
 	var c Cost
 	for _, r := range rollouts {
 		if len(r.Nodes) > 0 {
 			c.Rolls, c.RolledBack = append(c.Rolls, r.Pool), append(c.RolledBack, r.RolledBack...)
-			c.Text = text.Sentences(c.Text, describeRollout(r))
+			c.Text = text.Sentences(c.Text, describeRollout(s, r))
 		}
 	}
 	if len(c.Rolls) == 0 {
@@ -75,7 +109,7 @@ func costOfRollouts(rollouts []fault.Rollout) Cost {
 	return c
 }
 
-func describeRollout(r fault.Rollout) string {
+func describeRollout(s *cluster.Snapshot, r fault.Rollout) string {
 	when, back := "then", ""
 	if r.Paused {
 		when = "once it is unpaused"
@@ -83,9 +117,12 @@ func describeRollout(r fault.Rollout) string {
 	if len(r.RolledBack) > 0 {
 		back = fmt.Sprintf("That rolls %s back.", text.Count(len(r.RolledBack), "node"))
 	}
-	return text.Sentences(
-		fmt.Sprintf("Pool %s rolls %s: the MCO drains and reboots %s (%s).", r.Pool, when, text.Count(len(r.Nodes), "node"), text.List(r.Nodes)),
-		back, releaseChange(r.From, r.To))
+	nodes := fmt.Sprintf("%s (%s)", text.Count(len(r.Nodes), "node"), text.List(r.Nodes))
+	does := "drains and reboots " + nodes + "."
+	if cost, cheap := withoutReboot(s, r.Nodes, r.To); cheap {
+		does = cost.Does(nodes) + ", as a rule with no reboot. " + cost.Because[0]
+	}
+	return text.Sentences(fmt.Sprintf("Pool %s rolls %s: the MCO %s", r.Pool, when, does), back, releaseChange(r.From, r.To))
 }
 
 func releaseChange(from, to *cluster.Config) string {

@@ -25,6 +25,6 @@ var createFIPSConfig = Definition{
 	},
 
 	Cost: func(s *cluster.Snapshot, step v1alpha1.Step) Cost {
-		return withImageBuilds(s, step, costOfRollouts(fault.RolloutsWithFIPS(s, step.Pools)))
+		return withImageBuilds(s, step, costOfRollouts(s, fault.RolloutsWithFIPS(s, step.Pools)))
 	},
 }

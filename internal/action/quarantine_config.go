@@ -23,7 +23,7 @@ var quarantineConfig = Definition{
 	ByHand: quarantineByHand,
 
 	Cost: func(s *cluster.Snapshot, step v1alpha1.Step) Cost {
-		return withImageBuilds(s, step, costOfRollouts(fault.RolloutsWithout(s, step.Config, step.Pools)))
+		return withImageBuilds(s, step, costOfRollouts(s, fault.RolloutsWithout(s, step.Config, step.Pools)))
 	},
 
 	Stands: func(s *cluster.Snapshot, step v1alpha1.Step) bool { return Quarantined(s.Configs[step.Config]) },

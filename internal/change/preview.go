@@ -43,7 +43,9 @@ type Rollout struct {
 	// Paused and RenderDegraded each put the rollout off.
 	Paused, RenderDegraded bool
 	Nodes                  []string
-	Cost                   disruption.Cost
+	// Cost is the highest of any node. Disturbed is how many have it, which is fewer than all where some are behind the rest.
+	Cost      disruption.Cost
+	Disturbed int
 	// Objects are those of the proposal that have a part in it.
 	Objects []Ref
 }

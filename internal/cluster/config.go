@@ -50,6 +50,8 @@ type Config struct {
 	Stripped bool
 	// Entries are what the Ignition section declares, sorted by kind and key.
 	Entries []Entry
+	// Readings has what matters of the contents of a few of them.
+	Readings map[EntryID]Reading
 }
 
 // Entry returns the config's entry of that kind and key.

@@ -17,6 +17,8 @@ type Generator struct {
 	Failure string
 	// Spec stands for what a KubeletConfig or ContainerRuntimeConfig sets, without its selector.
 	Spec Hash
+	// Paths are the files that it has the MCO write.
+	Paths []string
 	// Changed is no earlier than the last change of its spec, or zero.
 	Changed time.Time
 }

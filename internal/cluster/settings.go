@@ -12,6 +12,12 @@ type Settings struct {
 	Waived []EntryKind
 }
 
+// SettingsKnown reports whether Settings is what the cluster has, even if that is none.
+func (s *Snapshot) SettingsKnown() bool {
+	gap := s.Unread[PartSettings]
+	return s.Settings != nil || s.Live && (gap == "" || gap == GapAbsent)
+}
+
 // Policy says what a daemon does in place of a reboot.
 type Policy struct {
 	// Files are by path or directory, and Units by name.

@@ -35,6 +35,6 @@ func (p *Pool) Conflict(paths []string) *Fault {
 	}
 	return found(v1alpha1.CausePathConflict, "%s is a file in %s, and a unit or drop-in in %s. No disk can satisfy both.",
 		mco.Sanitize(paths[0], MaxPath), side(cluster.KindFile), side(cluster.KindUnit, cluster.KindDropin)).
-		blame(p.Culprits(suspects)...).
+		at(paths[0]).blame(p.Culprits(suspects)...).
 		advise("Give the unit or drop-in another name, or declare it as a file to override the other.")
 }

@@ -22,6 +22,8 @@ type Fault struct {
 	Summary  string
 	Culprits []string
 	Advice   string
+	// Path is the path on a host that it is about, if there is one.
+	Path string
 }
 
 // Finding reports the fault on a subject.
@@ -44,6 +46,11 @@ func found(cause v1alpha1.Cause, summary string, args ...any) *Fault {
 
 func (f *Fault) advise(advice string, args ...any) *Fault {
 	f.Advice = text.Sentences(f.Advice, fmt.Sprintf(advice, args...))
+	return f
+}
+
+func (f *Fault) at(path string) *Fault {
+	f.Path = path
 	return f
 }
 

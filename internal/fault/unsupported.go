@@ -21,7 +21,7 @@ func (p *Pool) Unsupported(refused []mco.Change) *Fault {
 	inNew := Declared(pick.Where(p.Sources, p.IsNew))
 	refused = pick.Prefer(refused, func(change mco.Change) bool { return inNew.Has(change.ID()) })
 	f := found(v1alpha1.CauseUnsupportedChange, "The pool's next config %s, which the MCO cannot do on a running node.",
-		text.List(slices.Compact(pick.Names(refused, describeChange))))
+		text.List(slices.Compact(pick.Names(refused, DescribeChange)))).at(refused[0].Key)
 	suspects := p.Suspects(asksForAny(refused))
 	if len(suspects) == 0 && refused[0].Removed {
 		return f.blame(p.Departed()...).advise("Put back what was removed. It can only be dropped by replacing the machines.")
@@ -55,7 +55,8 @@ var sectionNames = map[cluster.EntryKind]string{
 	cluster.KindRaid: "RAID array", cluster.KindGroup: "group", cluster.KindUser: "user", cluster.KindFile: "file",
 }
 
-func describeChange(change mco.Change) string {
+// DescribeChange gives a clause for a refused change, such as "sets up disk /dev/sdb".
+func DescribeChange(change mco.Change) string {
 	key := mco.Sanitize(change.Key, MaxPath)
 	switch {
 	case change.Appends:

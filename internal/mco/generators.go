@@ -1,14 +1,19 @@
 package mco
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
+	"slices"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/yaml"
 
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // The kinds of [cluster.Generator].
@@ -22,6 +27,9 @@ const (
 func ReadKubeletConfig(config *mcfgv1.KubeletConfig) *cluster.Generator {
 	g := readGenerator(KindKubeletConfig, config, config.Status.ObservedGeneration)
 	g.Pools = readGeneratorSelector(config.Spec.MachineConfigPoolSelector)
+	spec := config.Spec
+	spec.MachineConfigPoolSelector = nil
+	g.Spec, g.Paths = hashSpec(spec), kubeletPaths(spec)
 	for _, c := range config.Status.Conditions {
 		g.Failure = failureIn(string(c.Type), c.Status, c.Message)
 	}
@@ -32,10 +40,47 @@ func ReadKubeletConfig(config *mcfgv1.KubeletConfig) *cluster.Generator {
 func ReadRuntimeConfig(config *mcfgv1.ContainerRuntimeConfig) *cluster.Generator {
 	g := readGenerator(KindRuntimeConfig, config, config.Status.ObservedGeneration)
 	g.Pools = readGeneratorSelector(config.Spec.MachineConfigPoolSelector)
+	g.Spec, g.Paths = hashSpec(config.Spec.ContainerRuntimeConfig), runtimePaths(config.Spec.ContainerRuntimeConfig)
 	for _, c := range config.Status.Conditions {
 		g.Failure = failureIn(string(c.Type), c.Status, c.Message)
 	}
 	return g
+}
+
+// hashSpec does not depend on the order of keys, which a raw part keeps as it was written.
+func hashSpec[T any](spec T) cluster.Hash {
+	sorted, err := yaml.Marshal(spec)
+	if err != nil {
+		return cluster.UnknownContent
+	}
+	return hashValue(sorted)
+}
+
+func kubeletPaths(spec mcfgv1.KubeletConfigSpec) []string {
+	paths := []string{"/etc/kubernetes/kubelet.conf"}
+	if spec.AutoSizingReserved != nil || spec.KubeletConfig != nil && bytes.Contains(spec.KubeletConfig.Raw, []byte(`"systemReserved"`)) {
+		paths = append(paths, "/etc/node-sizing-enabled.env")
+	}
+	if spec.LogLevel != nil {
+		paths = append(paths, UnitDirectory+"kubelet.service.d/20-logging.conf")
+	}
+	return paths
+}
+
+func runtimePaths(config *mcfgv1.ContainerRuntimeConfiguration) []string {
+	if config == nil {
+		return nil
+	}
+	const dropin = crioDropins + "01-ctrcfg-"
+	written := map[string]bool{
+		dropin + "logLevel":                 config.LogLevel != "",
+		dropin + "pidsLimit":                config.PidsLimit != nil,
+		dropin + "logSizeMax":               config.LogSizeMax != nil && !config.LogSizeMax.IsZero(),
+		dropin + "defaultRuntime":           config.DefaultRuntime != "",
+		dropin + "additionalArtifactStores": len(config.AdditionalArtifactStores) > 0,
+		storageFile:                         config.OverlaySize != nil && !config.OverlaySize.IsZero() || len(config.AdditionalLayerStores)+len(config.AdditionalImageStores) > 0,
+	}
+	return pick.Where(slices.Sorted(maps.Keys(written)), func(path string) bool { return written[path] })
 }
 
 // ReadControllerConfig projects the ControllerConfig, which every pool waits for.

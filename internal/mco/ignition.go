@@ -30,6 +30,9 @@ func digestIgnition(c *cluster.Config, raw []byte) (ign3.Config, error) {
 	c.Redacted = bytes.Contains(raw, redactionMark)
 	c.Stripped = len(section.Storage.Files) == 0 && strippedFiles.Match(raw)
 	c.Entries = entriesOf(&section, c.Redacted)
+	if !c.Redacted {
+		c.Readings = readingsOf(c, &section)
+	}
 	return section, err
 }
 

@@ -2,6 +2,7 @@ package mco
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -16,7 +17,7 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 		count += len(source.Entries)
 	}
 	merged.Entries = slices.Grow(merged.Entries, count)
-	for _, source := range mergeOrder(sources, release) {
+	for _, source := range MergeOrder(sources, release) {
 		if merged.KernelType != KernelRealtime || !release.DropsFIPSAfterRealtime() {
 			merged.FIPS = merged.FIPS || source.FIPS
 		}
@@ -28,16 +29,48 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 		}
 		merged.KernelArguments = append(merged.KernelArguments, source.KernelArguments...)
 		merged.Extensions = append(merged.Extensions, source.Extensions...)
-		merged.Entries = append(merged.Entries, source.Entries...)
+		merged.Entries = appendEntries(merged.Entries, source, release)
+		for id, reading := range source.Readings {
+			cluster.Put(&merged.Readings, id, reading)
+		}
 		merged.Redacted = merged.Redacted || source.Redacted
 		merged.Stripped = merged.Stripped || source.Stripped
 	}
 	merged.Entries = mergeEntries(merged.Entries)
+	maps.DeleteFunc(merged.Readings, func(id cluster.EntryID, reading cluster.Reading) bool {
+		entry, _ := merged.Entry(id.Kind, id.Key)
+		return entry.Content != reading.Content
+	})
 	return merged
 }
 
-// mergeOrder is by name. From 4.15 the worker configs go first, so that a custom pool's own override them.
-func mergeOrder(sources []*cluster.Config, release Release) []*cluster.Config {
+func appendEntries(entries []cluster.Entry, source *cluster.Config, release Release) []cluster.Entry {
+	start := len(entries)
+	entries = append(entries, source.Entries...)
+	if release.Has(MergesCompression) {
+		files := entries[start:][:len(source.EntriesOf(cluster.KindFile))]
+		for i := range files {
+			files[i].Compressed = cmp.Or(files[i].Compressed, cluster.Off)
+		}
+	}
+	return entries
+}
+
+// Suppliers returns, for each file, unit and drop-in with contents, the source whose contents the merge ends with.
+func Suppliers(sources []*cluster.Config, release Release) map[cluster.EntryID]*cluster.Config {
+	suppliers := map[cluster.EntryID]*cluster.Config{}
+	for _, source := range MergeOrder(sources, release) {
+		for _, entry := range source.Entries {
+			if entry.Kind <= cluster.KindDropin && entry.Content != cluster.NoContent {
+				suppliers[entry.ID()] = source
+			}
+		}
+	}
+	return suppliers
+}
+
+// MergeOrder is by name. From 4.15 the worker configs go first, so that a custom pool's own override them.
+func MergeOrder(sources []*cluster.Config, release Release) []*cluster.Config {
 	rank := func(c *cluster.Config) int {
 		if !release.Lacks(MergesWorkerConfigsFirst) && c.Labels[RoleLabel] == WorkerPool {
 			return 0

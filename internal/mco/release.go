@@ -1,6 +1,7 @@
 package mco
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,17 @@ func ParseRelease(version string) Release {
 
 // Known reports whether the release is known.
 func (r Release) Known() bool { return r.Major != 0 }
+
+// String leaves out the patch, as in 4.18 or OKD 4.18.
+func (r Release) String() string {
+	switch {
+	case !r.Known():
+		return "unknown"
+	case r.OKD:
+		return fmt.Sprintf("OKD %d.%d", r.Major, r.Minor)
+	}
+	return fmt.Sprintf("%d.%d", r.Major, r.Minor)
+}
 
 // ReadVersion returns the release that the cluster runs or is moving to.
 func ReadVersion(version *configv1.ClusterVersion) string {

@@ -88,14 +88,10 @@ func Problem(c *cluster.Config, release Release, newestIgnition string) string {
 	if newestIgnition == "" {
 		newestIgnition = release.newestIgnition()
 	}
-	kernels := []string{"", KernelDefault, KernelRealtime}
-	if !release.Lacks(Ships64kKernel) {
-		kernels = append(kernels, Kernel64kPages)
-	}
 	switch {
 	case c.Problem != "":
 		return c.Problem
-	case !slices.Contains(kernels, c.KernelType):
+	case !release.hasKernel(c.KernelType):
 		return fmt.Sprintf("kernelType %q is not one that this release has", Sanitize(c.KernelType, maxName))
 	case newestIgnition != "" && spec3Minor(c.IgnitionVersion) > spec3Minor(newestIgnition):
 		return fmt.Sprintf("it uses Ignition %s, and this release supports up to %s", c.IgnitionVersion, newestIgnition)
@@ -111,15 +107,6 @@ func spec3Minor(version string) int {
 		return -1
 	}
 	return minor
-}
-
-// UnknownExtensions returns the config's extensions that no release up to this one has shipped.
-// OKD takes any package as an extension, and a release that is newer than this program may ship more.
-func UnknownExtensions(c *cluster.Config, release Release) []string {
-	if release.OKD || !release.checked() {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(c.Extensions), func(name string) bool { return slices.Contains(shippedExtensions, name) })
 }
 
 // FromRelease reports whether a config is the MCO's own, as opposed to one that somebody added.

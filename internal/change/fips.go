@@ -1,0 +1,54 @@
+package change
+
+import (
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/pick"
+)
+
+func (r *review) fipsChange(t transition) verdict {
+	if r.alone {
+		return r.fipsAlone(t)
+	}
+	runs := t.old.RunsFIPS()
+	atRisk := len(t.RealtimeBeforeFIPS()) > 0
+	hadFIPS := t.from.FIPS && (!r.fipsBugSeen || len(t.old.RealtimeBeforeFIPS()) == 0)
+	switch {
+	case runs == cluster.Off && t.to.FIPS:
+		return verdict{Fault: t.FIPSAdded(), certain: !t.from.FIPS}
+	case runs == cluster.Unset && t.to.FIPS != t.from.FIPS:
+		r.cannotJudge(r.refsBehind(t), "Whether pool %s runs FIPS.", t.Name)
+	case runs != cluster.On:
+	case atRisk && (r.fipsBugSeen || !t.to.FIPS):
+		return verdict{Fault: t.FIPSDropped(), certain: hadFIPS}
+	case atRisk && !t.Release.Known():
+		r.cannotJudge(r.refsBehind(t), "Whether pool %s would lose FIPS to the realtime config: that depends on the release, which is not known.", t.Name)
+	case !t.to.FIPS && t.old.Complete():
+		f := t.FIPSDropped()
+		f.Culprits = cluster.ConfigNames(pick.Where(t.old.Sources, fault.HasFIPS))
+		return verdict{Fault: f, certain: hadFIPS}
+	}
+	return verdict{}
+}
+
+// fipsAlone can tell only that the proposal's own configs lose the FIPS which they ask for.
+func (r *review) fipsAlone(t transition) verdict {
+	asking := cluster.ConfigNames(pick.Where(t.Sources, fault.HasFIPS))
+	realtime := cluster.ConfigNames(pick.Where(t.Sources, fault.IsRealtime))
+	switch {
+	case len(asking) > 0 && !t.to.FIPS:
+		return verdict{Fault: t.FIPSDropped()}
+	case len(asking) > 0:
+		for _, name := range asking {
+			r.cannotJudge(r.refsOf([]string{name}), "%s sets fips: true, which the MCO refuses unless the cluster was installed with FIPS. Only the cluster could show that.", name)
+		}
+	case len(realtime) > 0 && r.release.DropsFIPSAfterRealtime():
+		r.cannotJudge(r.refsOf(realtime), "On this release %s makes a pool that runs FIPS lose it. Only the cluster could show whether it does.", realtime[0])
+	}
+	return verdict{}
+}
+
+// showsFIPSBug reports whether the pool's target has lost FIPS to a realtime config, which proves the bug on any release.
+func showsFIPSBug(p *fault.Pool) bool {
+	return p.TargetConfig != nil && !p.TargetConfig.FIPS && len(p.RealtimeBeforeFIPS()) > 0
+}

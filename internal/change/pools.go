@@ -1,0 +1,77 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/text"
+)
+
+// judgeSelection reports a pool that would lack the configs which make a machine a node, and whether it has them.
+func (r *review) judgeSelection(t transition) bool {
+	base, hadBase := baseConfigs(t.Sources), baseConfigs(t.old.Sources)
+	isNew := r.before.Pools[t.Name] == nil
+	var f *fault.Fault
+	switch {
+	case len(t.Sources) == 0 && (len(t.old.Sources) > 0 || isNew && t.old.Complete()):
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would select no MachineConfig, so it would never render.", t.Name)
+	case len(hadBase) > 0 && len(base) == 0:
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would lack %s, which has the kubelet's and CRI-O's files. No node would come back from that update.", t.Name, hadBase[0])
+	case !isNew && mco.BuiltIn(t.Name) && len(hadBase) > 0 && !slices.Equal(base, hadBase):
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would merge %s in place of %s, so its nodes would get the files of another role.", t.Name, text.List(base), text.List(hadBase))
+	default:
+		return true
+	}
+	if f.Culprits = pick.Where(hadBase, func(name string) bool { return r.origins[name] != Ref{} }); len(f.Culprits) > 0 {
+		f.Advice = "Leave the release's own configs as they are. Override a file of theirs in a config of your own."
+	}
+	// Until a new pool has nodes, it harms nothing.
+	r.reportOn(t, f, !isNew || len(t.Members) > 0)
+	return false
+}
+
+func baseConfigs(sources []*cluster.Config) []string {
+	return pick.Where(cluster.ConfigNames(sources), mco.IsBaseConfig)
+}
+
+func selectorAdvice(pool string) string {
+	if mco.BuiltIn(pool) {
+		return fmt.Sprintf("Keep its machineConfigSelector on the label %s=%s.", mco.RoleLabel, pool)
+	}
+	return fmt.Sprintf("Give it a machineConfigSelector with the expression: %s In [worker, %s].", mco.RoleLabel, pool)
+}
+
+// judgeMembership reports the nodes that a pool's new selector would leave to two pools, or to none.
+func (r *review) judgeMembership() {
+	if !slices.ContainsFunc(r.Pools, func(edit PoolEdit) bool { return edit.SetsNodeSelector }) {
+		return
+	}
+	torn, dropped := map[string][]string{}, map[string][]string{}
+	for _, n := range r.after.SortedNodes() {
+		was, rivals := r.before.members.PoolOf(n.Name), r.after.members.Overlap(n.Name)
+		if len(rivals) > 0 && r.before.members.Overlap(n.Name) == nil {
+			for _, pool := range rivals {
+				torn[pool] = append(torn[pool], n.Name)
+			}
+		} else if was != nil && r.after.members.PoolOf(n.Name) == nil {
+			dropped[was.Name] = append(dropped[was.Name], n.Name)
+		}
+	}
+	for _, edit := range r.Pools {
+		if nodes := torn[edit.Name]; len(nodes) > 0 && edit.SetsNodeSelector {
+			// Moving nodes between two pools takes two edits, so this may be a passing state.
+			r.report(Ref{KindPool, edit.Name}, &fault.Fault{
+				Cause: v1alpha1.CausePoolOverlap, Advice: "Narrow a nodeSelector, so that each node matches one custom pool.",
+				Summary: fmt.Sprintf("%s would match the pools %s, and the MCO updates no node that it cannot place.", text.List(nodes), text.List(r.after.members.Overlap(nodes[0]))),
+			}, false)
+		}
+		if nodes := dropped[edit.Name]; len(nodes) > 0 {
+			r.report(Ref{KindPool, edit.Name}, invalid(nil, "Correct the nodeSelector.", "%s would be in no pool, and get no update or upgrade.", text.List(nodes)), false)
+		}
+	}
+}
