@@ -47,7 +47,7 @@ func reboots(s *cluster.Snapshot, node *cluster.Node) string {
 // costOfUpdate is for a step that lets the MCO go on to a config.
 func costOfUpdate(s *cluster.Snapshot, node *cluster.Node, next string) Cost {
 	does, why := reboots(s, node), ""
-	if cost, cheap := withoutReboot(s, []string{node.Name}, s.Configs[next]); cheap {
+	if cost := updateCost(s, []string{node.Name}, s.Configs[next]); cost.Level != disruption.Reboot {
 		does, why = cost.Does(node.Name)+", with no reboot", cost.Because[0]
 	}
 	return Cost{Text: text.Sentences(
@@ -55,9 +55,11 @@ func costOfUpdate(s *cluster.Snapshot, node *cluster.Node, next string) Cost {
 		releaseChange(s.Configs[node.CurrentConfig], s.Configs[next]))}
 }
 
-// withoutReboot returns the highest cost that an update has for some nodes, if that is known to be less than a reboot.
-// Such a step still counts as disruptive: the daemon decides from its disk, and a forcefile there makes it reboot.
-func withoutReboot(s *cluster.Snapshot, nodes []string, next *cluster.Config) (highest disruption.Cost, cheap bool) {
+var aReboot = disruption.Cost{Level: disruption.Reboot}
+
+// updateCost returns the highest cost that an update has for some nodes. It is a reboot unless it is known to be less.
+// A cheaper step still counts as disruptive: the daemon decides from its disk, and a forcefile there makes it reboot.
+func updateCost(s *cluster.Snapshot, nodes []string, next *cluster.Config) (highest disruption.Cost) {
 	hidden := func(c *cluster.Config) bool { return c == nil || c.Redacted || c.Stripped }
 	starts, imageMode := sets.New[string](), false
 	for _, name := range nodes {
@@ -67,19 +69,22 @@ func withoutReboot(s *cluster.Snapshot, nodes []string, next *cluster.Config) (h
 			starts.Insert(node.DesiredConfig)
 		}
 		if imageMode = imageMode || node.ImageMode; node.ImagePending() {
-			return highest, false
+			return aReboot
 		}
 	}
 	rules := disruption.RulesOf(s)
 	for _, name := range sets.List(starts) {
 		if hidden(s.Configs[name]) || hidden(next) {
-			return highest, false
+			return aReboot
 		}
 		if cost := rules.Cost(s.Configs[name], next, imageMode); len(cost.Because) > 0 && cost.Level.Compare(highest.Level) > 0 {
 			highest = cost
 		}
 	}
-	return highest, len(highest.Because) > 0 && highest.Level != disruption.Reboot && !highest.AssumesDefaults
+	if len(highest.Because) == 0 || highest.AssumesDefaults {
+		return aReboot
+	}
+	return highest
 }
 
 // costOfRestoring is for a step that gives a node back what it needs of the step's config.
@@ -100,7 +105,7 @@ func costOfRollouts(s *cluster.Snapshot, rollouts []fault.Rollout) Cost {
 	for _, r := range rollouts {
 		if len(r.Nodes) > 0 {
 			c.Rolls, c.RolledBack = append(c.Rolls, r.Pool), append(c.RolledBack, r.RolledBack...)
-			c.Text = text.Sentences(c.Text, describeRollout(s, r))
+			c.Text = text.Sentences(c.Text, describeRollout(r, updateCost(s, r.Nodes, r.To)))
 		}
 	}
 	if len(c.Rolls) == 0 {
@@ -109,7 +114,7 @@ func costOfRollouts(s *cluster.Snapshot, rollouts []fault.Rollout) Cost {
 	return c
 }
 
-func describeRollout(s *cluster.Snapshot, r fault.Rollout) string {
+func describeRollout(r fault.Rollout, cost disruption.Cost) string {
 	when, back := "then", ""
 	if r.Paused {
 		when = "once it is unpaused"
@@ -119,7 +124,7 @@ func describeRollout(s *cluster.Snapshot, r fault.Rollout) string {
 	}
 	nodes := fmt.Sprintf("%s (%s)", text.Count(len(r.Nodes), "node"), text.List(r.Nodes))
 	does := "drains and reboots " + nodes + "."
-	if cost, cheap := withoutReboot(s, r.Nodes, r.To); cheap {
+	if cost.Level != disruption.Reboot {
 		does = cost.Does(nodes) + ", as a rule with no reboot. " + cost.Because[0]
 	}
 	return text.Sentences(fmt.Sprintf("Pool %s rolls %s: the MCO %s", r.Pool, when, does), back, releaseChange(r.From, r.To))

@@ -36,7 +36,7 @@ func costOfRebuilding(s *cluster.Snapshot, step v1alpha1.Step) Cost {
 			continue
 		}
 		rollout := fault.Rollout{Pool: name, Paused: pool.Paused, Nodes: cluster.NodeNames(nodes), From: s.Configs[nodes[0].CurrentConfig], To: s.Configs[step.Config]}
-		cost.Text = text.Sentences(cost.Text, describeRollout(s, rollout))
+		cost.Text = text.Sentences(cost.Text, describeRollout(rollout, aReboot))
 	}
 	return cost
 }

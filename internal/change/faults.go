@@ -156,7 +156,8 @@ func (r *review) judgeConfig(c *cluster.Config) {
 	if c.Generated && !mco.NamedLikeRelease(c.Name) && (stored == nil || !stored.Generated) {
 		r.report(ref, copiedAnnotation(c), false)
 	}
-	if slices.ContainsFunc(r.after.pools, func(p *fault.Pool) bool { return mco.Selects(p.Pool, c.Labels) }) {
+	quarantined := stored != nil && c.QuarantinedLabels != nil
+	if quarantined || slices.ContainsFunc(r.after.pools, func(p *fault.Pool) bool { return mco.Selects(p.Pool, c.Labels) }) {
 		return
 	}
 	role := c.Labels[mco.RoleLabel]

@@ -42,6 +42,34 @@ func TestAPlanSaysWhatItCosts(t *testing.T) {
 	}
 }
 
+func TestAPlanKnowsAnUpdateThatNeedsNoReboot(t *testing.T) {
+	file := func(path string) *cluster.Config {
+		return &cluster.Config{Entries: []cluster.Entry{{Key: path, Content: cluster.EmptyContent}}}
+	}
+	const reload, reboot = "reloads crio.service on n, with no reboot", "drains and reboots n"
+	for name, tc := range map[string]struct {
+		change func(*cluster.Snapshot)
+		cost   string
+	}{
+		"a file with a rule":       {func(*cluster.Snapshot) {}, reload},
+		"a file with none":         {func(s *cluster.Snapshot) { s.Configs["b"] = file("/etc/motd") }, reboot},
+		"a policy that is unread":  {func(s *cluster.Snapshot) { s.Live = false }, reboot},
+		"a release that is unread": {func(s *cluster.Snapshot) { s.Version = "" }, reboot},
+		"hidden contents":          {func(s *cluster.Snapshot) { s.Configs["a"].Redacted = true }, reboot},
+		"a costly update under way": {func(s *cluster.Snapshot) {
+			s.Configs["c"], s.Nodes["n"].DesiredConfig, s.Nodes["n"].State = file("/etc/motd"), "c", cluster.StateWorking
+		}, reboot},
+	} {
+		s := &cluster.Snapshot{
+			Live: true, Version: "4.20.0", Nodes: map[string]*cluster.Node{"n": {Name: "n", CurrentConfig: "a", DesiredConfig: "a"}},
+			Configs: map[string]*cluster.Config{"a": {}, "b": file("/etc/containers/policy.json")},
+		}
+		tc.change(s)
+		made := plan.Make(s, []v1alpha1.Step{{Action: v1alpha1.ActionRetargetNode, Node: "n", Config: "b"}}, nil).Plan
+		NewWithT(t).Expect(made).To(And(HaveField("Disruptive", true), HaveField("Description", ContainSubstring(tc.cost))), name)
+	}
+}
+
 func TestIDChangesWithAllThatItStandsFor(t *testing.T) {
 	g := NewWithT(t)
 	r := &v1alpha1.MCRepair{ObjectMeta: metav1.ObjectMeta{UID: "a"}}
