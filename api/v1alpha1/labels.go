@@ -9,6 +9,9 @@ const (
 	// from being finalized has been mended.
 	MendedAnnotation = "mcremediation.io/mended-in-boot"
 
+	// AllowChangeAnnotation, set to "true" on a MachineConfig or a pool, has the guard only warn of a change to it, or of its deletion.
+	AllowChangeAnnotation = "mcremediation.io/allow-change"
+
 	// CreatedForPoolAnnotation marks a MachineConfig that CreateFIPSConfig or RestoreRenderedConfig made.
 	// Its value is the pool's name.
 	CreatedForPoolAnnotation = "mcremediation.io/created-for-pool"

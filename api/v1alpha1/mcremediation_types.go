@@ -16,6 +16,19 @@ const (
 	ModeObserve Mode = "Observe"
 )
 
+// ChangeGuard says what the optional admission webhook does about a change to a pool or to its configs.
+// +kubebuilder:validation:Enum=Warn;Deny;Off
+type ChangeGuard string
+
+const (
+	// ChangeGuardWarn prints what the change would break or cost, and lets it through.
+	ChangeGuardWarn ChangeGuard = "Warn"
+	// ChangeGuardDeny also refuses a change that is certain to bring a new fault.
+	ChangeGuardDeny ChangeGuard = "Deny"
+	// ChangeGuardOff says nothing.
+	ChangeGuardOff ChangeGuard = "Off"
+)
+
 // Permission says whether an action may be taken.
 // +kubebuilder:validation:Enum=Automatic;Approve;Never
 type Permission string
@@ -223,6 +236,12 @@ type MCRemediationSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10000
 	HistoryLimit *int32 `json:"historyLimit,omitempty"`
+
+	// changeGuard says what the optional admission webhook does at oc apply and oc delete: Warn of what a change would
+	// break or cost, also Deny one that is certain to break a pool, or stay Off. The default is Warn.
+	// +optional
+	// +kubebuilder:default=Warn
+	ChangeGuard ChangeGuard `json:"changeGuard,omitempty"`
 }
 
 // The conditions of an MCRemediation.

@@ -202,6 +202,16 @@ spec:
                         the template or the Machines are right'
                       rule: self != 'Automatic'
                 type: object
+              changeGuard:
+                default: Warn
+                description: |-
+                  changeGuard says what the optional admission webhook does at oc apply and oc delete: Warn of what a change would
+                  break or cost, also Deny one that is certain to break a pool, or stay Off. The default is Warn.
+                enum:
+                - Warn
+                - Deny
+                - "Off"
+                type: string
               gracePeriod:
                 default: 2m
                 description: |-

@@ -517,6 +517,8 @@ spec:
                 - --leader-elect
                 - --metrics-bind-address=:8443
                 - --metrics-cert-path=/etc/mcremediation/tls
+                - --guard-bind-address=:9443
+                - --guard-cert-path=/etc/mcremediation/guard-tls
                 - --health-probe-bind-address=:8081
                 command:
                 - /manager
@@ -538,6 +540,8 @@ spec:
                 ports:
                 - containerPort: 8443
                   name: metrics
+                - containerPort: 9443
+                  name: guard
                 - containerPort: 8081
                   name: health
                 readinessProbe:
@@ -559,6 +563,9 @@ spec:
                 volumeMounts:
                 - mountPath: /etc/mcremediation/tls
                   name: tls
+                  readOnly: true
+                - mountPath: /etc/mcremediation/guard-tls
+                  name: guard-tls
                   readOnly: true
               nodeSelector:
                 kubernetes.io/os: linux
@@ -590,6 +597,10 @@ spec:
               - name: tls
                 secret:
                   secretName: mcremediation-metrics-tls
+              - name: guard-tls
+                secret:
+                  optional: true
+                  secretName: mcremediation-guard-tls
     strategy: deployment
   installModes:
   - supported: false

@@ -40,6 +40,8 @@ func main() {
 	flag.StringVar(&options.Metrics.CertDir, "metrics-cert-path", "", "Directory with the certificate for metrics; without one, it is self-signed")
 	flag.StringVar(&options.Metrics.CertName, "metrics-cert-name", "tls.crt", "Name of the certificate in that directory")
 	flag.StringVar(&options.Metrics.KeyName, "metrics-cert-key", "tls.key", "Name of the key in that directory")
+	flag.StringVar(&options.Guard.Address, "guard-bind-address", "0", "Where to serve the admission webhook, such as :9443; 0 turns it off")
+	flag.StringVar(&options.Guard.CertDir, "guard-cert-path", "", "Directory with its tls.crt and tls.key; nothing listens until they are there")
 	flag.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "Where to serve /healthz and /readyz; 0 turns them off")
 	flag.BoolVar(&options.LeaderElect, "leader-elect", false, "Act only while holding the leader Lease")
 	showVersion := flag.Bool("version", false, "Print the version and exit")

@@ -61,6 +61,8 @@ spec:
         - --leader-elect
         - --metrics-bind-address=:8443
         - --metrics-cert-path=/etc/mcremediation/tls
+        - --guard-bind-address=:9443
+        - --guard-cert-path=/etc/mcremediation/guard-tls
         - --health-probe-bind-address=:8081
         env:
         - name: POD_NAMESPACE
@@ -71,6 +73,7 @@ spec:
           value: registry.example/mcremediation:v0.1.0
         ports:
         - {name: metrics, containerPort: 8443}
+        - {name: guard, containerPort: 9443}
         - {name: health, containerPort: 8081}
         livenessProbe:
           httpGet: {path: /healthz, port: health}
@@ -91,7 +94,13 @@ spec:
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - {name: tls, mountPath: /etc/mcremediation/tls, readOnly: true}
+        - {name: guard-tls, mountPath: /etc/mcremediation/guard-tls, readOnly: true}
       volumes:
       - name: tls
         secret:
           secretName: mcremediation-metrics-tls
+      # It exists only once config/guard has been applied.
+      - name: guard-tls
+        secret:
+          secretName: mcremediation-guard-tls
+          optional: true

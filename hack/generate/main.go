@@ -64,6 +64,7 @@ func installFiles(r packaging.Release) (packaging.Files, error) {
 		"install-single-node":         "overlays/single-node",
 		"admission-policies":          "admission",
 		"read-mco-logs":               "logs",
+		"change-guard":                "guard",
 		"delete-blocking-pods":        "delete-pods",
 	} {
 		data, err := r.Manifests(kustomization)

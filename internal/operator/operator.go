@@ -37,6 +37,7 @@ type Options struct {
 	AgentImage string
 
 	Metrics      MetricsOptions
+	Guard        GuardOptions
 	ProbeAddress string
 	LeaderElect  bool
 
@@ -69,6 +70,7 @@ func Run(ctx context.Context, restConfig *rest.Config, o Options) error {
 	err = errors.Join(
 		o.Registry.Register(reconciler.Metrics),
 		reconciler.SetupWithManager(mgr),
+		addGuard(mgr, reconciler.Watcher(), o),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("cluster", func(req *http.Request) error { return reconciler.Synced(req.Context()) }),
 	)

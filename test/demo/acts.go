@@ -62,6 +62,8 @@ func (s *stage) showOtherCases(ctx context.Context) error {
 		s.untilRepair("node-worker-0-3", v1alpha1.PhaseNeedsHuman), s.cli(1, "diagnose"),
 		s.relax(budget), s.untilRepair("node-worker-0-3", v1alpha1.PhaseResolved), s.untilHealthy,
 
+		s.showPrevention,
+
 		title("The end"), s.cli(0, "diagnose"), s.cli(0, "status"), s.showMetrics)
 }
 
@@ -99,7 +101,7 @@ func (s *stage) cli(code int, args ...string) step {
 		}
 		fmt.Printf("\n$ oc mcr %s\n", strings.Join(args, " "))
 		cmd := exec.CommandContext(ctx, binary, append([]string{"--kubeconfig", s.kubeconfig}, args...)...)
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, os.Stdout, os.Stderr
 		err = cmd.Run()
 		fmt.Println()
 		if got := cmd.ProcessState.ExitCode(); got != code {

@@ -33,6 +33,7 @@ type stage struct {
 	release    release
 	sim        *sim.Cluster
 	manager    *manager.Process
+	guard      manager.Guard
 	dir        string
 	kubeconfig string
 	timeline   timeline
@@ -106,7 +107,10 @@ func (s *stage) open(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	s.manager, err = manager.Start(ctx, s.Env, s.dir, "--leader-elect")
+	if s.guard, err = manager.NewGuard(s.dir); err != nil {
+		return err
+	}
+	s.manager, err = manager.Start(ctx, s.Env, s.dir, append(s.guard.Flags(), "--leader-elect")...)
 	return err
 }
 

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/yaml"
 )
 
 const instructions = `
@@ -37,11 +35,7 @@ Ctrl-C stops the cluster and removes its files. What happens is shown below.
 
 func (s *stage) sandbox(ctx context.Context) error {
 	for _, config := range []*mcfgv1.MachineConfig{realtimeConfig(), autofsConfig(), clashingConfig(s.release)} {
-		data, err := yaml.Marshal(config)
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(filepath.Join(s.dir, config.Name+".yaml"), data, 0o600); err != nil {
+		if err := s.save(config)(ctx); err != nil {
 			return err
 		}
 	}
