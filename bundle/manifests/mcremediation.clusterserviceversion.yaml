@@ -211,6 +211,12 @@ spec:
         path: stormThreshold
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: What the optional webhook does at oc apply. It warns, also denies
+          what is certain to break a pool, or is off.
+        displayName: Change guard
+        path: changeGuard
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: How many finished repairs are kept.
         displayName: History
         path: historyLimit

@@ -175,6 +175,11 @@ spec:
         description: The share of a pool past which disruptive repairs need approval.
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - path: changeGuard
+        displayName: Change guard
+        description: What the optional webhook does at oc apply. It warns, also denies what is certain to break a pool, or is off.
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - path: historyLimit
         displayName: History
         description: How many finished repairs are kept.
