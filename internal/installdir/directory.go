@@ -87,7 +87,7 @@ func readManifests(root string) (map[string][]byte, error) {
 		if _, err := os.Stat(filepath.Join(root, dir)); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		paths, err := reader.List(filepath.Join(root, dir), false)
+		paths, err := reader.List(filepath.Join(root, dir))
 		if err != nil {
 			return nil, err
 		}

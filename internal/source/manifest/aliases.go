@@ -30,9 +30,10 @@ func (b *Budget) spendAliases(text []byte) error {
 	if e.added == 0 {
 		return nil
 	}
-	if b.aliasGrowth += e.added; b.aliasGrowth > maxAliasGrowth || total > maxObjectSize || total > maxAliasFactor*(total-e.added) {
+	if b.aliasGrowth+e.added > maxAliasGrowth || total > maxObjectSize || total > maxAliasFactor*(total-e.added) {
 		return errAliases
 	}
+	b.aliasGrowth += e.added
 	return nil
 }
 

@@ -43,7 +43,7 @@ func (f *Files) ReadFile(path string) ([]byte, error) {
 	defer file.Close()
 	info, err := file.Stat()
 	if err == nil && info.Size() > f.MaxSize-f.size {
-		return nil, f.spend(info.Size())
+		return nil, f.tooLarge() // which leaves the room to the other files
 	}
 	if err != nil || info.Size() == 0 {
 		data, err := f.Read(file)
@@ -59,9 +59,21 @@ func (f *Files) ReadFile(path string) ([]byte, error) {
 
 func (f *Files) spend(size int64) error {
 	if f.size += size; f.size > f.MaxSize {
-		return fmt.Errorf("%w: the input may have %d MiB in all", ErrLimit, f.MaxSize>>20)
+		return f.tooLarge()
 	}
 	return nil
+}
+
+func (f *Files) tooLarge() error {
+	return fmt.Errorf("%w: the input may have %d MiB in all", ErrLimit, f.MaxSize>>20)
+}
+
+// Reserve counts a file that another library is about to read.
+func (f *Files) Reserve(size int64) error {
+	if size > f.MaxSize-f.size {
+		return f.tooLarge()
+	}
+	return f.spend(size)
 }
 
 func withoutPath(err error) error {
@@ -71,31 +83,26 @@ func withoutPath(err error) error {
 	return err
 }
 
-// List returns the manifests in a directory, in order, and those below it if deep is true.
-// It follows no link to a directory below the first, since that could loop.
-func (f *Files) List(dir string, deep bool) ([]string, error) {
-	entries, err := f.entriesOf(dir)
+// List returns the manifests in a directory, in order.
+func (f *Files) List(dir string) ([]string, error) {
+	entries, err := f.Entries(dir)
 	if err != nil {
 		return nil, err
 	}
 	var paths []string
 	for _, entry := range entries {
-		var found []string
-		switch path := filepath.Join(dir, entry.Name()); {
-		case entry.IsDir() && deep && entry.Name() != ".git":
-			found, err = f.List(path, deep)
-		case !entry.IsDir() && isManifestName(entry.Name()):
-			found, err = []string{path}, Regular(path)
+		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && isManifestName(entry.Name()) {
+			if err := Regular(path); err != nil {
+				return nil, err
+			}
+			paths = append(paths, path)
 		}
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, found...)
 	}
 	return paths, nil
 }
 
-func (f *Files) entriesOf(path string) ([]fs.DirEntry, error) {
+// Entries returns what a directory has, in order.
+func (f *Files) Entries(path string) ([]fs.DirEntry, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() { // opening a pipe would wait
 		return nil, fmt.Errorf("%s is not a directory", path)
 	}

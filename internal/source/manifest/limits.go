@@ -11,7 +11,7 @@ var ErrLimit = errors.New("it is too large to read")
 
 // The limits on one object. The API server stores none above 1.5 MiB, so a real one is far below each.
 // Parsed, a value takes hundreds of bytes however short its text is, which is why bytes alone are no bound.
-// docs/cli.md gives the same figures.
+// docs/check.md gives the same figures.
 const (
 	maxObjectSize = 16 << 20
 	maxDepth      = 200

@@ -14,15 +14,18 @@ var (
 )
 
 // cleaned gives text Unix line ends, and clears what comes along when objects are copied from a terminal or a ticket.
+func cleaned(text []byte) []byte { return unixLines(text, isPasteMark) }
+
+// unixLines gives text Unix line ends, and clears the lines that are unwanted.
 // It keeps the line numbers, and copies the text at most once.
-func cleaned(text []byte) []byte {
+func unixLines(text []byte, unwanted func(line []byte) bool) []byte {
 	text = bytes.TrimRight(text, "\x1a") // which ends a file that DOS's copy has joined
 	var clean []byte
 	at := 0
 	for line, length := range anyLines(text) {
 		// Files that were joined with cat have a mark in the middle too.
 		kept := bytes.TrimPrefix(line, []byte(byteOrderMark))
-		if isPasteMark(kept) {
+		if unwanted(kept) {
 			kept = nil
 		}
 		end := text[at+len(line) : at+length]

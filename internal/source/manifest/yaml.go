@@ -89,9 +89,8 @@ func (r *reader) convert(p piece) ([]byte, error) {
 	if len(p.text) > maxObjectSize {
 		return nil, errObjectSize
 	}
-	// This is valid YAML, but of other keys than it shows.
-	if before, _, found := bytes.Cut(p.text, []byte("\n"+noBreakSpace)); found {
-		return nil, fmt.Errorf("yaml: line %d: indented with a no-break space", lineAfter(before)+1)
+	if err := falseIndentation(p.text); err != nil {
+		return nil, err
 	}
 	text := withoutImages(p.text)
 	converted, err := r.toJSON(text)
@@ -104,6 +103,14 @@ func (r *reader) convert(p piece) ([]byte, error) {
 		}
 	}
 	return nil, err
+}
+
+// falseIndentation refuses what is valid YAML, but of other keys than it shows.
+func falseIndentation(text []byte) error {
+	if before, _, found := bytes.Cut(text, []byte("\n"+noBreakSpace)); found {
+		return fmt.Errorf("yaml: line %d: indented with a no-break space", lineAfter(before)+1)
+	}
+	return nil
 }
 
 // toJSON's error may quote the text, unless it is an ErrLimit.
