@@ -4,121 +4,89 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
-	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"mcremediation.io/operator/internal/change"
-	"mcremediation.io/operator/internal/cluster"
-	"mcremediation.io/operator/internal/source/dump"
-	"mcremediation.io/operator/internal/source/manifest"
+	"mcremediation.io/operator/internal/report"
+	"mcremediation.io/operator/internal/source/proposal"
 	"mcremediation.io/operator/internal/text"
+	"mcremediation.io/operator/internal/verdict"
+	"mcremediation.io/operator/internal/version"
 )
 
-// maxProposalSize bounds all that -f names. docs/cli.md gives the same figure.
-const maxProposalSize = 128 << 20
-
-// proposal is what the files would apply.
-type proposal struct {
-	configs []*cluster.Config
-	pools   []change.PoolEdit
-
-	files   manifest.Files
-	digests manifest.Proposals
-	// places says where in configs each name is.
-	places map[string]int
-}
-
-// readProposal gives up when it is interrupted, even while it waits for a pipe or a terminal.
-func (c *checkCommand) readProposal(ctx context.Context, paths []string) (*proposal, error) {
-	proposed := &proposal{files: manifest.Files{MaxSize: maxProposalSize}, places: map[string]int{}}
-	done := make(chan error, 1)
-	go func() { done <- proposed.read(paths, c.In) }()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err := <-done:
-		if err == nil && len(proposed.configs) == 0 {
-			err = fmt.Errorf("there is no MachineConfig in %s", text.List(paths))
-		}
-		return proposed, err
-	}
-}
-
-func (p *proposal) read(paths []string, stdin io.Reader) error {
-	files, err := p.expand(paths)
+func (c *checkCommand) checkChange(ctx context.Context, request proposal.Request) error {
+	outcome, batches, err := readProposal(ctx, request)
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		var data []byte
-		if file == dump.Stdin {
-			file = "standard input"
-			data, err = p.files.Read(stdin)
-		} else {
-			data, err = p.files.ReadFile(file)
-		}
-		if err == nil {
-			err = p.files.Each(data, p.add)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file, err)
-		}
-	}
-	return nil
-}
-
-// expand replaces each directory with the manifests in it and below it.
-func (p *proposal) expand(paths []string) ([]string, error) {
-	var files []string
-	for _, path := range paths {
-		found := []string{path}
-		if info, err := os.Stat(path); err == nil && info.IsDir() && path != dump.Stdin {
-			if found, err = p.files.List(path, true); err != nil {
-				return nil, err
-			}
-		}
-		files = append(files, found...)
-	}
-	return files, nil
-}
-
-// add passes over other kinds of object, which a GitOps repository is full of.
-func (p *proposal) add(o manifest.Object) error {
-	switch {
-	case o.Is(mcfgv1.GroupName, "MachineConfig"):
-		return p.addConfig(o)
-	case o.Is(mcfgv1.GroupName, "MachineConfigPool"):
-		return p.addPool(o)
-	}
-	return manifest.Misspelt(o)
-}
-
-func (p *proposal) addPool(o manifest.Object) error {
-	pool, err := p.digests.Pool(o)
+	warnings, err := c.judge(ctx, outcome, batches)
 	if err == nil {
-		p.pools = append(p.pools, change.PoolEdit{Pool: pool})
+		err = c.printChange(report.OfChange(outcome, c.release, warnings))
 	}
-	return err
-}
-
-func (p *proposal) addConfig(o manifest.Object) error {
-	config, err := p.digests.Config(o)
 	switch {
-	case err != nil || config == nil:
-		return err
-	case config.Name == "":
-		return errors.New("a MachineConfig has no name")
-	case len(validation.IsDNS1123Subdomain(config.Name)) > 0:
-		config.Problem = "the API server takes only names of lower-case letters, digits, dashes and dots"
-	}
-	// As with oc apply, the last one of a name wins.
-	if i, seen := p.places[config.Name]; seen {
-		p.configs[i] = config
-	} else {
-		p.places[config.Name], p.configs = len(p.configs), append(p.configs, config)
+	case err != nil || len(outcome.Findings) > 0:
+		return exitFor(len(outcome.Findings), err)
+	case len(outcome.Unjudged) > 0:
+		return errors.New("not everything could be judged, so the change is not known to be sound")
+	case len(batches) == 0 && outcome.Count(verdict.Sound) == 0:
+		// A path that has gone wrong in a pipeline must not pass.
+		return fmt.Errorf("there is no MachineConfig in %s", text.List(request.Paths))
 	}
 	return nil
+}
+
+// readProposal gives up when it is interrupted, even while it waits for a pipe or a terminal.
+func readProposal(ctx context.Context, request proposal.Request) (*verdict.Outcome, []verdict.Batch, error) {
+	type result struct {
+		outcome *verdict.Outcome
+		batches []verdict.Batch
+		err     error
+	}
+	done := make(chan result, 1)
+	go func() {
+		outcome, batches, err := proposal.Read(request)
+		done <- result{outcome, batches, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	case r := <-done:
+		return r.outcome, r.batches, r.err
+	}
+}
+
+// judge reads the cluster only if there is something to judge against it.
+func (c *checkCommand) judge(ctx context.Context, outcome *verdict.Outcome, batches []verdict.Batch) (warnings []string, err error) {
+	preview := func(b verdict.Batch) change.Preview { return change.CheckAlone(c.release, b.Proposal) }
+	if c.release == "" && len(batches) > 0 {
+		snapshot, unread, err := c.from.snapshot(ctx, c.app)
+		if err != nil {
+			return nil, err
+		}
+		if len(snapshot.Pools) == 0 {
+			return nil, errors.New("there is no MachineConfigPool to check against")
+		}
+		warnings, preview = unread, func(b verdict.Batch) change.Preview { return change.Check(snapshot, b.Over(snapshot.Settings)) }
+	}
+	for _, batch := range batches {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		outcome.Add(batch, preview(batch))
+	}
+	if len(warnings) > 0 {
+		outcome.Doubt("Not all of " + c.from.name() + " could be read, and what is missing may hide a fault.")
+	}
+	return warnings, nil
+}
+
+func (c *checkCommand) printChange(answer report.Change) error {
+	if c.output.format != formatSARIF {
+		return c.print(c.output.format, answer)
+	}
+	directory, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	return new(formatJSON).print(c.Out, answer.SARIF(version.Get(), directory), nil)
 }

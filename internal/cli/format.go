@@ -19,6 +19,8 @@ const (
 	formatText format = ""
 	formatJSON format = "json"
 	formatYAML format = "yaml"
+	// formatSARIF is only for a [checkFormat].
+	formatSARIF format = "sarif"
 )
 
 func (f *format) addFlag(cmd *cobra.Command) {
@@ -38,6 +40,24 @@ func (f *format) Set(value string) error {
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "format" }
+
+// checkFormat is the -o of check.
+type checkFormat struct{ format }
+
+func (f *checkFormat) addFlag(cmd *cobra.Command) {
+	cmd.Flags().VarP(f, "output", "o", "Print json, yaml or sarif instead of text")
+	utilruntime.Must(cmd.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions([]string{string(formatJSON), string(formatYAML), string(formatSARIF)}, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *checkFormat) Set(value string) error {
+	if format(value) == formatSARIF {
+		f.format = formatSARIF
+	} else if f.format.Set(value) != nil {
+		return errors.New("must be json, yaml or sarif")
+	}
+	return nil
+}
 
 // print writes value as JSON or YAML, or else what text returns.
 func (f *format) print(out io.Writer, value any, text func() string) error {

@@ -1,64 +1,71 @@
 package report
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
-	"mcremediation.io/operator/internal/change"
-	"mcremediation.io/operator/internal/text"
-	"mcremediation.io/operator/internal/text/terminal"
+	"mcremediation.io/operator/internal/disruption"
+	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/verdict"
 )
 
 // Change is the answer of check -f.
 type Change struct {
-	// Findings are the faults that the configs would bring. They have no actions.
+	// Release is that of --release, for which no cluster was read.
+	Release string `json:"release,omitempty"`
+	// Findings are the faults that the change would bring. They have no actions.
 	Findings []Finding `json:"findings"`
 	// Rollouts are the pools that would get a new target.
 	Rollouts []Rollout `json:"rollouts"`
-	// Unjudged says what could not be judged, because data was absent or redacted.
+	// Unjudged says what could hide a fault: a file that was not judged, or data that was absent or redacted.
 	Unjudged []string `json:"unjudged,omitempty"`
+	// Notes are worth a look, and break nothing.
+	Notes []string `json:"notes,omitempty"`
+	// NotExamined says what only a cluster could show.
+	NotExamined []string `json:"notExamined,omitempty"`
+	// Warnings say what could not be read of the cluster or the dump.
+	Warnings []string `json:"warnings,omitempty"`
+	// Files has each file that was given, found or referred to.
+	Files []*verdict.File `json:"files"`
 
-	configs int
+	outcome *verdict.Outcome
 }
 
 // Rollout is a pool that would get a new target, and the nodes that would update.
 type Rollout struct {
-	Pool   string `json:"pool"`
-	Paused bool   `json:"paused,omitempty"`
+	Pool string `json:"pool"`
+	// Kustomization is the overlay that rolls it, if several were checked.
+	Kustomization string `json:"kustomization,omitempty"`
+	Paused        bool   `json:"paused,omitempty"`
 	// RenderDegraded is true if the pool does not render at present.
 	RenderDegraded bool     `json:"renderDegraded,omitempty"`
 	Nodes          []string `json:"nodes"`
+	// Cost is the most that it disturbs a node, and Because says what makes it so.
+	Cost    disruption.Level `json:"cost"`
+	Because []string         `json:"because"`
+	// Drains is true if nodes are drained first. Services are those that are reloaded or restarted.
+	Drains   bool     `json:"drains,omitempty"`
+	Services []string `json:"services,omitempty"`
+
+	// disturbed is how many of the nodes have that cost.
+	disturbed int
 }
 
-// OfChange reports the preview of a number of configs.
-func OfChange(preview change.Preview, configs int) Change {
-	c := Change{Findings: withoutRepairs(preview.Plain()), Rollouts: []Rollout{}, Unjudged: change.Texts(preview.Unjudged), configs: configs}
-	for _, r := range preview.Rollouts {
-		c.Rollouts = append(c.Rollouts, Rollout{Pool: r.Pool, Paused: r.Paused, RenderDegraded: r.RenderDegraded, Nodes: r.Nodes})
+// OfChange reports an outcome. The release is empty if there was a cluster.
+func OfChange(o *verdict.Outcome, release string, warnings []string) Change {
+	c := Change{
+		Release: release, Findings: []Finding{}, Rollouts: []Rollout{}, Files: append([]*verdict.File{}, o.Files...),
+		Unjudged: pick.Names(o.Unjudged, verdict.Remark.String), Notes: pick.Names(o.Notes, verdict.Remark.String),
+		NotExamined: o.NotExamined, Warnings: warnings, outcome: o,
+	}
+	for _, f := range o.Findings {
+		c.Findings = append(c.Findings, Finding{Finding: f.Finding, Locations: f.Places, Kustomizations: f.Kustomizations})
+	}
+	for _, r := range o.Rollouts {
+		c.Rollouts = append(c.Rollouts, Rollout{
+			Pool: r.Pool, Kustomization: r.Kustomization, Paused: r.Paused, RenderDegraded: r.RenderDegraded, Nodes: append([]string{}, r.Nodes...),
+			Cost: r.Cost.Level, Because: append([]string{}, r.Cost.Because...), Drains: r.Cost.Drains, Services: slices.Clone(r.Cost.Services),
+			disturbed: r.Disturbed,
+		})
 	}
 	return c
-}
-
-// Text is the form for people.
-func (c Change) Text(style terminal.Style) string {
-	sound := "Nothing is wrong with " + text.Count(c.configs, "MachineConfig") + "."
-	return describeFindings(style, c.Findings, c.Unjudged, sound) + c.describeRollouts()
-}
-
-func (c Change) describeRollouts() string {
-	if len(c.Rollouts)+len(c.Findings)+len(c.Unjudged) == 0 {
-		return "No pool would roll.\n"
-	}
-	var out strings.Builder
-	for _, rollout := range c.Rollouts {
-		when := ""
-		switch {
-		case rollout.RenderDegraded:
-			when = ", once it renders again: it is RenderDegraded now"
-		case rollout.Paused:
-			when = ", once it is unpaused"
-		}
-		fmt.Fprintf(&out, "Pool %s would roll %s%s.\n", terminal.Printable(rollout.Pool), text.Count(len(rollout.Nodes), "node"), when)
-	}
-	return out.String()
 }

@@ -7,6 +7,7 @@ import (
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/diagnosis"
+	"mcremediation.io/operator/internal/verdict"
 )
 
 // Finding is a fault together with its repair.
@@ -23,6 +24,10 @@ type Finding struct {
 	Reverted bool `json:"reverted,omitempty"`
 	// Commands carry out Steps by hand.
 	Commands []string `json:"commands,omitempty"`
+
+	// Locations are the lines of the checked files that bring it, and Kustomizations those in whose output it is.
+	Locations      []verdict.Place `json:"locations,omitempty"`
+	Kustomizations []string        `json:"kustomizations,omitempty"`
 }
 
 func withRepair(s *cluster.Snapshot, f *diagnosis.Finding) Finding {

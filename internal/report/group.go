@@ -55,7 +55,7 @@ func kindOf(f *Finding) string {
 }
 
 // detailsOf leaves out the evidence, which names its node. A group shows that of its first.
-func detailsOf(f *Finding) string { return fmt.Sprint(f.Summary, f.Advice, f.Blockers) }
+func detailsOf(f *Finding) string { return fmt.Sprint(f.Summary, f.Advice, f.Blockers, f.Locations) }
 
 func (g *group) heading() string {
 	switch {

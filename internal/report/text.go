@@ -9,6 +9,7 @@ import (
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/text/terminal"
+	"mcremediation.io/operator/internal/verdict"
 )
 
 // describeFindings is the text for people. nothing is what to say if there are no findings.
@@ -69,11 +70,13 @@ func describeGroup(style terminal.Style, g *group) string {
 		paint = style.Caution
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s  %s\n", paint(string(g.Cause)), style.Bold(terminal.Printable(g.heading())))
+	fmt.Fprintf(&out, "%s  %s\n", paint(string(g.Cause)), style.Bold(terminal.Printable(oneLine(g.heading()))))
 	Field(&out, "Why", g.Summary)
 	Evidence(&out, &g.Finding.Finding)
 	fieldLines(&out, "Blockers", pick.Names(g.Blockers, describeBlocker))
 	Field(&out, "Culprit", text.List(g.Culprits))
+	fieldLines(&out, "File", oneLineEach(pick.Names(g.Locations, verdict.Place.String)))
+	fieldLines(&out, "Built by", oneLineEach(g.Kustomizations))
 	if g.Subject.Kind != v1alpha1.SubjectNode || len(g.nodes) > 1 {
 		Field(&out, "Nodes", text.List(g.nodes))
 	}

@@ -1,0 +1,198 @@
+package proposal
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"mcremediation.io/operator/internal/source/manifest"
+	"mcremediation.io/operator/internal/verdict"
+)
+
+// maxKustomizeReads bounds the builds of bases that each use the next one twice.
+const maxKustomizeReads = 200_000
+
+var errTooManyReads = fmt.Errorf("%w: the kustomizations together may read %d files", manifest.ErrLimit, maxKustomizeReads)
+
+// build does what oc kustomize does, and reads the output.
+func (r *reader) build(root *kustomization, into *group) error {
+	output, err := kustomize(&vettedFiles{FileSystem: filesys.MakeFsOnDisk(), reader: r, root: root})
+	if r.kustomizeReads > maxKustomizeReads {
+		return errTooManyReads
+	} else if err != nil {
+		return buildError(err)
+	}
+	patches := map[string][]draft{}
+	for _, k := range slices.Backward(root.closure()) {
+		for _, f := range k.parts() {
+			f.built = true
+		}
+		for _, f := range k.patches {
+			for _, d := range f.documents {
+				patches[refOf(d.Root).String()] = append(patches[refOf(d.Root).String()], draft{f, d.Root})
+			}
+		}
+	}
+	originals := originals{}
+	for _, built := range output {
+		f := r.fileOf(root, built)
+		if f.excluded {
+			continue
+		}
+		original := originals.find(f, built)
+		from := &origin{file: f, kustomization: root.file.path, drafts: append([]draft{{f, original}}, patches[refOf(original).String()]...)}
+		if err := r.readBuilt(built, from, into); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) readBuilt(built *resource.Resource, from *origin, into *group) error {
+	text, err := built.MarshalJSON()
+	if err != nil {
+		return buildError(err)
+	}
+	for d := range r.limits.Documents(text) {
+		if d.Err != nil {
+			return d.Err
+		}
+		if err := r.newScan(into, from).document(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// oneBuild is held during a build, since the library keeps its OpenAPI schema in a global.
+var oneBuild sync.Mutex
+
+func kustomize(files *vettedFiles) (output []*resource.Resource, err error) {
+	oneBuild.Lock()
+	defer oneBuild.Unlock()
+	if slices.ContainsFunc(files.root.closure(), func(k *kustomization) bool { return len(k.spec.OpenAPI) > 0 }) {
+		openapi.ResetOpenAPI()
+		defer openapi.ResetOpenAPI()
+	}
+	defer func() {
+		if recover() != nil { // it panics on some malformed objects
+			err = errors.New("kustomize has failed")
+		}
+	}()
+	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, files.root.real)
+	if err != nil {
+		return nil, err
+	}
+	return resources.Resources(), nil
+}
+
+// buildFailures has our words for the library's, which quote whole objects.
+var buildFailures = [][2]string{
+	{"already registered id", "two of its resources have the same name"},
+	{"is not in or below", "it refers to a file outside its own directory"},
+	{"cycle detected", "it builds on itself"},
+	{"failed to find unique target for patch", "a patch matches no resource, or several"},
+	{"no resource matches", "a patch matches no resource"},
+	{"missing metadata.name", "a resource has no name"},
+	{"already defined", "a key is there twice"},
+}
+
+func buildError(err error) error {
+	for _, failure := range buildFailures {
+		if strings.Contains(err.Error(), failure[0]) {
+			return errors.New("kustomize cannot build it: " + failure[1])
+		}
+	}
+	return errors.New("kustomize cannot build it. Run oc kustomize to see why")
+}
+
+// vettedFiles gives the library the very bytes that were vetted, within the limits.
+type vettedFiles struct {
+	filesys.FileSystem
+	*reader
+	root *kustomization
+}
+
+func (v *vettedFiles) ReadFile(name string) ([]byte, error) {
+	if v.kustomizeReads++; v.kustomizeReads > maxKustomizeReads {
+		return nil, errTooManyReads
+	}
+	if name == v.root.file.real {
+		spec := v.root.spec
+		spec.BuildMetadata = append(slices.Clip(spec.BuildMetadata), types.OriginAnnotations)
+		return kubeyaml.Marshal(spec)
+	}
+	if f := v.files[name]; f != nil && f.kept != nil {
+		return f.kept.data, f.kept.err
+	}
+	if isKustomization(name) || !v.Exists(name) || v.IsDir(name) {
+		return nil, errAbsent
+	}
+	// Only the configuration of a built-in plugin names a file that has not been seen.
+	below, _ := filepath.Rel(v.root.real, name) // both are absolute
+	f := v.fileAt(path.Join(path.Dir(v.root.file.path), filepath.ToSlash(below)), name)
+	f.taken = true
+	v.outcome.Mark(verdict.Part, "it is a part of "+v.root.file.path, f.at(0))
+	if v.inspect(f); f.damaged {
+		return nil, errAbsent
+	}
+	return f.kept.data, nil
+}
+
+// fileOf returns the file that a resource comes from, or else the kustomization's own.
+func (r *reader) fileOf(root *kustomization, built *resource.Resource) *file {
+	if from, err := built.GetOrigin(); err == nil && from != nil {
+		if f := r.files[realPath(filepath.Join(root.real, from.Path+from.ConfiguredIn))]; f != nil {
+			return f
+		}
+	}
+	return root.file
+}
+
+// originals has the objects of each file that has been looked at, by kind and name.
+type originals map[*file]map[string]map[string]*yaml.Node
+
+// find returns the object in a file that a resource was made from, whose name may have grown since.
+func (o originals) find(f *file, built *resource.Resource) *yaml.Node {
+	if o[f] == nil {
+		o[f] = map[string]map[string]*yaml.Node{}
+		for _, d := range f.documents {
+			o.add(f, d.Root)
+		}
+	}
+	ofKind, best := o[f][built.GetKind()], ""
+	if exact := ofKind[built.GetName()]; exact != nil {
+		return exact
+	}
+	for name := range ofKind {
+		if (len(ofKind) == 1 || strings.Contains(built.GetName(), name)) && (len(name) > len(best) || len(name) == len(best) && name < best) {
+			best = name
+		}
+	}
+	return ofKind[best]
+}
+
+func (o originals) add(f *file, n *yaml.Node) {
+	if items, _ := child(n, "items"); items != nil {
+		for _, item := range items.Content {
+			o.add(f, resolved(item))
+		}
+	}
+	kind := scalar(n, "kind")
+	if o[f][kind] == nil {
+		o[f][kind] = map[string]*yaml.Node{}
+	}
+	o[f][kind][scalar(n, "metadata", "name")] = n
+}

@@ -1,0 +1,143 @@
+package proposal
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mcremediation.io/operator/internal/source/manifest"
+	"mcremediation.io/operator/internal/verdict"
+)
+
+// format is what a file's name says that it holds.
+type format int
+
+const (
+	formatOther format = iota
+	formatManifest
+	formatButane
+	formatIgnition
+	formatTemplate
+)
+
+func formatOf(name string) format {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".yaml", ".yml", ".json":
+		return formatManifest
+	case ".bu", ".butane", ".rcc", ".fcc":
+		return formatButane
+	case ".ign":
+		return formatIgnition
+	case ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".template", ".envsubst", ".in", ".erb", ".tftpl", ".jsonnet", ".libsonnet", ".cue":
+		return formatTemplate
+	}
+	return formatOther
+}
+
+// file is one that the request names, has below it, or refers to.
+type file struct {
+	// path is how the user knows it.
+	path, real string
+	format     format
+	// named is true if the request itself names it, and taken if it is read only as a part of another.
+	named, taken, excluded bool
+
+	// The rest is kept only for a part of a kustomization, which may be needed many times.
+	kept *contents
+	// inspected is true once its documents have been parsed. It is damaged if they cannot be built on, and built if they have been.
+	inspected, bears, damaged, built bool
+	documents                        []manifest.Document
+}
+
+type contents struct {
+	data []byte
+	err  error
+}
+
+// nameIt has a file read as a manifest whatever it is called, as oc does with one that it is given.
+func (f *file) nameIt() {
+	if f.named = true; f.format == formatOther {
+		f.format = formatManifest
+	}
+}
+
+func (f *file) at(line int) verdict.Source {
+	return verdict.Source{Place: verdict.Place{Path: f.path, Line: line}}
+}
+
+var errIrregular = errors.New("it is not an ordinary file, but a pipe, a device or a link to a directory. Move it away")
+
+func (r *reader) load(f *file) ([]byte, error) {
+	if f.kept != nil {
+		return f.kept.data, f.kept.err
+	}
+	if f.real == Stdin {
+		return r.limits.Read(r.Stdin)
+	}
+	// A pipe that nobody asked for would be waited on for ever.
+	if info, err := os.Stat(f.real); err == nil && !info.Mode().IsRegular() && !f.named {
+		return nil, errIrregular
+	}
+	return r.limits.ReadFile(f.real)
+}
+
+// keep is load for a file that will be needed again.
+func (r *reader) keep(f *file) ([]byte, error) {
+	data, err := r.load(f)
+	f.kept = &contents{data, err}
+	return data, err
+}
+
+func textOf(data []byte, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	return manifest.UnixText(data)
+}
+
+// readFile reads a file that stands on its own.
+func (r *reader) readFile(f *file, into *group) {
+	if f.format == formatOther {
+		r.outcome.File(f.path).Mark(verdict.Unrelated, "its name is not that of a manifest")
+		return
+	}
+	text, err := textOf(r.load(f))
+	switch {
+	case f.format == formatIgnition:
+		r.outcome.CannotJudge(rawIgnition, f.at(0))
+	case f.format == formatTemplate && errors.Is(err, manifest.ErrNotText):
+	case err != nil:
+		r.refuse(f, err, 0)
+	case r.isTemplate(f, text):
+		r.readTemplate(f, text)
+	default:
+		for d := range r.limits.Documents(text) {
+			if r.readDocument(f, d, into) != nil {
+				return
+			}
+		}
+	}
+}
+
+// refuse reports a file that cannot be read, at the line that the error names, or else at the one given.
+func (r *reader) refuse(f *file, err error, line int) {
+	if named := manifest.LineOf(err); named > 0 {
+		line = named
+	}
+	r.outcome.CannotJudge(err.Error(), f.at(line))
+}
+
+// readDocument returns an error only if a limit has been passed.
+func (r *reader) readDocument(f *file, d manifest.Document, into *group) error {
+	switch {
+	case d.Err != nil:
+		r.refuse(f, d.Err, d.Line)
+		return nil
+	case isButane(f, d):
+		return r.readButane(f, d, into)
+	case r.refusesJoined(f, d):
+		return nil
+	}
+	return r.newScan(into, &origin{file: f}).document(d)
+}

@@ -1,0 +1,104 @@
+package proposal
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"mcremediation.io/operator/internal/verdict"
+)
+
+// origin says where a document is written.
+type origin struct {
+	file *file
+	// drafts are what the document was made from, if it is the output of kustomize or Butane: first the original, then any patches.
+	drafts []draft
+	// kustomization is the path of the one that built it.
+	kustomization string
+}
+
+// draft is an object in a file. Its root is nil if it could not be found there.
+type draft struct {
+	file *file
+	root *yaml.Node
+}
+
+// object is a document, or an object somewhere in one.
+type object struct {
+	*origin
+	node *yaml.Node
+	json []byte
+	// within is its place in the document.
+	within field
+	// These may come from what holds it.
+	apiVersion, kind, name string
+}
+
+// at returns the source of the object, or of one of its fields.
+func (o object) at(f ...string) verdict.Source {
+	if len(o.drafts) == 0 {
+		_, line := follow(o.node, f...)
+		return o.file.at(line)
+	}
+	source := o.draftOf(o.within.to(f...))
+	source.Kustomization = o.kustomization
+	return source
+}
+
+// draftOf returns the first draft that has a field, or else the nearest line of the original.
+func (o *origin) draftOf(f field) verdict.Source {
+	for _, d := range o.drafts {
+		if value, line := follow(d.root, f...); value != nil {
+			return d.file.at(line)
+		}
+	}
+	_, line := follow(o.drafts[0].root, f...)
+	return o.drafts[0].file.at(line)
+}
+
+// atNode returns the source of a node in the object. Only a document that stands as it is written has its own lines.
+func (o object) atNode(n *yaml.Node) verdict.Source {
+	if len(o.drafts) == 0 {
+		return o.file.at(n.Line)
+	}
+	return o.at()
+}
+
+// source is that of the object, with the lines that a finding may be about.
+func (o object) source() verdict.Source {
+	s := o.at()
+	s.Details = map[string]verdict.Place{}
+	if len(o.drafts) == 0 {
+		addDetails(s.Details, o.file, o.node)
+	}
+	for _, d := range o.drafts {
+		root, _ := follow(d.root, o.within...)
+		addDetails(s.Details, d.file, root)
+	}
+	return s
+}
+
+func addDetails(details map[string]verdict.Place, f *file, root *yaml.Node) {
+	for _, section := range []string{"spec", "openshift"} { // the latter is Butane's
+		fields, _ := child(root, section)
+		for key := range pairs(fields) {
+			details[key.Value] = f.at(key.Line).Place
+		}
+	}
+	search(root, "", func(_ *yaml.Node, under string) bool { return under == "metadata" || under == "status" }, func(n *yaml.Node, under string) bool {
+		if n.Kind == yaml.ScalarNode && (under == "path" || under == "name" || under == "device" || under == "extensions") {
+			details[n.Value] = f.at(n.Line).Place
+		}
+		return false
+	})
+}
+
+// inside returns an object that this one holds.
+func (o object) inside(json []byte, f ...string) object {
+	node, _ := follow(o.node, f...)
+	return object{origin: o.origin, within: o.within.to(f...)}.of(node, json)
+}
+
+func (o object) of(node *yaml.Node, json []byte) object {
+	o.node, o.json, o.apiVersion, o.kind = node, json, looseScalar(node, "apiVersion"), looseScalar(node, "kind")
+	o.name = scalar(node, "metadata", "name")
+	return o
+}

@@ -1,0 +1,170 @@
+package proposal
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"mcremediation.io/operator/internal/source/manifest"
+	"mcremediation.io/operator/internal/verdict"
+)
+
+// buildKustomizations builds those that the request names, and those below it that no other builds on.
+func (r *reader) buildKustomizations() (built []*group) {
+	var found []*kustomization
+	for _, f := range r.found {
+		if isKustomization(f.path) && !f.excluded {
+			if k := r.kustomizationIn(path.Dir(f.path), realPath(filepath.Dir(filepath.FromSlash(f.path)))); k != nil {
+				found = append(found, k)
+			}
+		}
+	}
+	for _, k := range found {
+		if (!k.used || r.named.Has(k.real)) && !slices.Contains(k.roots, k) {
+			built = append(built, r.readRoot(k))
+		}
+	}
+	for _, k := range found {
+		if len(k.roots) == 0 { // only a cycle has no root
+			built = append(built, r.readRoot(k))
+		}
+	}
+	for _, g := range built {
+		r.accountForParts(g.kustomization)
+	}
+	return built
+}
+
+func (r *reader) readRoot(root *kustomization) *group {
+	g, closure := &group{kustomization: root}, root.closure()
+	bears, damaged := false, false
+	var blocked []*kustomization
+	for _, k := range closure {
+		k.roots = append(k.roots, root)
+		r.inspectParts(k)
+		bears = bears || k.bears()
+		damaged = damaged || slices.ContainsFunc(k.parts(), func(f *file) bool { return f.damaged })
+		if k.obstacle != nil {
+			blocked = append(blocked, k)
+		}
+	}
+	switch {
+	case len(blocked) > 0:
+		for _, k := range blocked {
+			source := k.at(k.obstacleLine)
+			source.Kustomization = root.file.path
+			r.outcome.CannotJudge(k.obstacle.Error(), source)
+		}
+	case damaged:
+		r.outcome.CannotJudge("it cannot be built until its files can be read", root.at(0))
+	case !bears:
+		return g
+	case root.spec.Kind == types.ComponentKind:
+		r.outcome.CannotJudge("it is a component that none of these kustomizations uses. Check one that does", root.at(0))
+		return g
+	default:
+		err := r.build(root, g)
+		if err == nil {
+			return g
+		}
+		r.outcome.CannotJudge(err.Error(), root.at(0))
+	}
+	r.readUnbuilt(closure, g)
+	return g
+}
+
+// readUnbuilt keeps one bad file from hiding the rest, where kustomize would pass them on unchanged.
+func (r *reader) readUnbuilt(closure []*kustomization, into *group) {
+	if slices.ContainsFunc(closure, func(k *kustomization) bool {
+		return !k.onlyLists() || k.obstacle != nil && !errors.Is(k.obstacle, errAbsent)
+	}) {
+		return
+	}
+	for _, k := range closure {
+		for _, f := range k.resources {
+			if f.damaged || f.excluded {
+				continue
+			}
+			f.built = true
+			for _, d := range f.documents {
+				if r.newScan(into, &origin{file: f}).document(d) != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// bears reports whether building it could give something that changes a node.
+func (k *kustomization) bears() bool {
+	return k.hasPlugins() || mentionsNodes(k.file.kept.data) || slices.ContainsFunc(k.parts(), func(f *file) bool { return f.bears })
+}
+
+func mentionsNodes(text []byte) bool {
+	return bytes.Contains(text, []byte(groupMCO+"/v")) || bytes.Contains(text, []byte(groupPolicy+"/v")) || mentionedKind(text) != ""
+}
+
+func (r *reader) inspectParts(k *kustomization) {
+	for _, f := range slices.Concat(k.resources, k.patches) {
+		r.inspect(f)
+	}
+	for _, f := range k.data {
+		if text, err := textOf(r.keep(f)); err == nil && !f.inspected && f.real != realPath(filepath.Join(k.real, k.spec.OpenAPI["path"])) {
+			f.bears = mentionedKind(text) != ""
+		}
+	}
+}
+
+// inspect parses a manifest of a kustomization, for what would not show in the output: its lines, its duplicate keys, and its size.
+func (r *reader) inspect(f *file) {
+	if f.inspected {
+		return
+	}
+	f.inspected = true
+	text, err := textOf(r.keep(f))
+	if err != nil {
+		r.damage(f, err, 0)
+	}
+	f.bears = mentionsNodes(text)
+	for d := range r.limits.Documents(text) {
+		switch {
+		case d.Err != nil:
+			r.damage(f, d.Err, d.Line)
+		case !f.excluded && r.refusesJoined(f, d):
+			f.damaged = true
+		default:
+			f.documents = append(f.documents, d)
+			o := object{}.of(d.Root, d.JSON)
+			f.bears = f.bears || changesNodes(d.Root) || manifest.Misspelt(o.manifest()) != nil
+		}
+	}
+	if !f.bears {
+		f.documents = nil
+	}
+}
+
+func (r *reader) damage(f *file, err error, line int) {
+	if f.damaged = true; !f.excluded {
+		r.refuse(f, err, line)
+	}
+}
+
+// accountForParts gives a verdict to the files of a kustomization that its output has not given one.
+func (r *reader) accountForParts(root *kustomization) {
+	for _, k := range root.closure() {
+		for _, f := range append(k.parts(), k.file) {
+			switch {
+			case f.excluded || f == root.file:
+			case f.bears && !f.built && !f.damaged && r.outcome.File(root.file.path).Verdict != verdict.Unrelated:
+				f.built = true // so that it is named once
+				r.outcome.CannotJudge("it is a part of "+root.file.path+", which was not built", f.at(0))
+			case f.bears || f == k.file && k.bears():
+				r.outcome.Mark(verdict.Part, "it is a part of "+root.file.path, f.at(0))
+			}
+		}
+	}
+}
