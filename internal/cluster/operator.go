@@ -7,6 +7,8 @@ type Operator struct {
 	Name string
 	// Unavailable is true if the Available condition is False.
 	Degraded, Unavailable Condition
+	// NotUpgradeable is true if the Upgradeable condition is False.
+	NotUpgradeable Condition
 }
 
 // UnwellPod is one of the MCO's own pods that is not Ready.

@@ -40,6 +40,8 @@ const (
 	GapDamaged Gap = "Damaged"
 	// GapNotCollected means that a dump has no such object, so that it may have been left out.
 	GapNotCollected Gap = "NotCollected"
+	// GapSomeNamespaces means that a dump has the objects of only those namespaces that its collector chose.
+	GapSomeNamespaces Gap = "SomeNamespaces"
 	// GapFailed means that the last read ended in an error.
 	GapFailed Gap = "Failed"
 	// GapPending means that the read has yet to succeed.

@@ -91,6 +91,14 @@ func (b *Budget) Covers(pod *Pod) bool {
 	return b.Namespace == pod.Namespace && b.Selector.Matches(pod.Labels)
 }
 
+// Instance is what matters of a running KubeVirt machine.
+type Instance struct {
+	Namespace, Name string
+	// Moves is true if an eviction has the machine taken away in good order, whatever its budgets say.
+	// Pinned is true if it must migrate and cannot. With neither, its pod is evicted like any other.
+	Moves, Pinned bool
+}
+
 // Eviction is the answer to a dry run of a pod's eviction.
 type Eviction struct {
 	Allowed bool

@@ -27,14 +27,18 @@ var switchedOff = []struct {
 }
 
 var gapWords = map[cluster.Gap]string{
-	cluster.GapAbsent:       "the cluster does not serve the API for the %s",
-	cluster.GapNotCollected: "the dump does not have the %s",
-	cluster.GapForbidden:    "the right to read the %s is missing",
-	cluster.GapDamaged:      "a damaged file may have held the %s",
-	cluster.GapTooMany:      "only some of the %s were read",
-	cluster.GapFailed:       "the %s could not be read",
-	cluster.GapPending:      "the %s could not be read yet",
+	cluster.GapAbsent:         "the cluster does not serve the API for the %s",
+	cluster.GapNotCollected:   "the dump does not have the %s",
+	cluster.GapForbidden:      "the right to read the %s is missing",
+	cluster.GapDamaged:        "a damaged file may have held the %s",
+	cluster.GapTooMany:        "only some of the %s were read",
+	cluster.GapSomeNamespaces: "the dump has the %s of some namespaces only",
+	cluster.GapFailed:         "the %s could not be read",
+	cluster.GapPending:        "the %s could not be read yet",
 }
+
+// DescribeGap says, as a clause, why some objects were not read. what reads well after "the".
+func DescribeGap(gap cluster.Gap, what string) string { return fmt.Sprintf(gapWords[gap], what) }
 
 // Omission is something that a diagnosis did not look for.
 type Omission struct {

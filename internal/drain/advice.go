@@ -43,6 +43,8 @@ type adviser struct {
 	role Role
 	// peers is a sentence about the replicas that are unwell, if any is known.
 	peers string
+	// ahead is true if the pod's node is not being drained yet.
+	ahead bool
 }
 
 func (a adviser) advice() string {
@@ -99,7 +101,7 @@ func (a adviser) forHold() string {
 		return "KubeVirt is moving the machine. Follow that with " + a.oc("get vmim") +
 			": a migration that stays pending needs another node with room, and a busy machine may need more bandwidth."
 	case Unmigratable:
-		return "The condition LiveMigratable in " + a.oc("describe vmi", a.machine()) + " says why, such as a ReadWriteOnce disk or a host device. " +
+		return "The condition LiveMigratable in " + a.oc("describe vmi", machineOf(a.Pod)) + " says why, such as a ReadWriteOnce disk or a host device. " +
 			"Agree a time with the machine's owner and " + a.stopMachine() + " With evictionStrategy LiveMigrateIfPossible, later drains stop it by themselves."
 	case Finalizer:
 		return "The pod has stopped, and waits for whatever set " + text.List(a.Pod.Finalizers) + ". Mend that controller, or a webhook that refuses its update. " +
@@ -160,17 +162,17 @@ func (a adviser) describePod() string { return a.oc("describe pod", a.Pod.Name) 
 func (a adviser) deletePod() string { return a.oc("delete pod", a.Pod.Name) }
 
 func (a adviser) stopMachine() string {
-	return fmt.Sprintf("stop it with `virtctl -n %s stop %s`.", text.ShellQuote(cmp.Or(a.Pod.Namespace, "NAMESPACE")), text.ShellQuote(a.machine()))
+	return fmt.Sprintf("stop it with `virtctl -n %s stop %s`.", text.ShellQuote(cmp.Or(a.Pod.Namespace, "NAMESPACE")), text.ShellQuote(machineOf(a.Pod)))
 }
 
 var launcherName = regexp.MustCompile(`^virt-launcher-(.+)-\w{5}$`)
 
-// machine names the pod's virtual machine.
-func (a adviser) machine() string {
-	if a.Pod.Owner.Kind == "VirtualMachineInstance" {
-		return a.Pod.Owner.Name
+// machineOf names the pod's virtual machine.
+func machineOf(pod *cluster.Pod) string {
+	if pod.Owner.Kind == "VirtualMachineInstance" {
+		return pod.Owner.Name
 	}
-	if match := launcherName.FindStringSubmatch(a.Pod.Name); match != nil {
+	if match := launcherName.FindStringSubmatch(pod.Name); match != nil {
 		return match[1]
 	}
 	return "MACHINE"

@@ -84,6 +84,9 @@ func (a adviser) outage() string {
 	if a.Pod.Owner.Kind == "" {
 		return ""
 	}
+	if a.ahead {
+		return "Failing that, agree an outage with the workload's owner, and delete the pod once its node is being drained."
+	}
 	return "If the workload's owner accepts an outage while the pod moves, " + a.deletePod() + " frees this drain."
 }
 

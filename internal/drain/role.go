@@ -48,10 +48,15 @@ func RoleOf(pod *cluster.Pod) Role {
 		return Guard
 	case storageOf(pod) != nil:
 		return Storage
-	case label["kubevirt.io"] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || strings.HasPrefix(pod.Name, "virt-launcher-"):
+	case isLauncher(pod):
 		return VirtualMachine
 	}
 	return Ordinary
+}
+
+// isLauncher reports whether the pod runs a virtual machine.
+func isLauncher(pod *cluster.Pod) bool {
+	return pod.Labels["kubevirt.io"] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || strings.HasPrefix(pod.Name, "virt-launcher-")
 }
 
 // isMachineDisk reports whether the pod attaches a disk to a running virtual machine.
@@ -96,6 +101,8 @@ var storageSystems = []storageSystem{
 		"cstorvolumereplicas.cstor.openebs.io", "the other replicas of its volumes are healthy",
 	},
 }
+
+var ceph = &storageSystems[0]
 
 func storageOf(pod *cluster.Pod) *storageSystem {
 	key := pod.Key()

@@ -43,6 +43,8 @@ func ReadOperator(operator *configv1.ClusterOperator) *cluster.Operator {
 			o.Degraded = readCondition(true, c.LastTransitionTime, c.Reason, c.Message)
 		case c.Type == configv1.OperatorAvailable && c.Status == configv1.ConditionFalse:
 			o.Unavailable = readCondition(true, c.LastTransitionTime, c.Reason, c.Message)
+		case c.Type == configv1.OperatorUpgradeable && c.Status == configv1.ConditionFalse:
+			o.NotUpgradeable = readCondition(true, c.LastTransitionTime, c.Reason, c.Message)
 		}
 	}
 	return o

@@ -31,6 +31,8 @@ var ErrNothing = errors.New("the input has no Node and no MachineConfigPool")
 type Reader struct {
 	Limits Limits
 	Stdin  io.Reader
+	// AllWorkloads has every pod, budget and virtual machine read, and not only those that some trouble calls for.
+	AllWorkloads bool
 
 	holdings  []*holding
 	postponed []entry
@@ -38,6 +40,8 @@ type Reader struct {
 	// podLists has the namespaces whose pods a must-gather lists in one file.
 	podLists sets.Set[place]
 	notes    []string
+	// assembled is kept only for AllWorkloads.
+	assembled *assembly
 	// printed names the first stray file that oc printed for people. Must-gathers have those too, so it matters only if there is nothing else.
 	printed string
 
@@ -76,7 +80,9 @@ func (r *Reader) Read(ctx context.Context, paths []string) (snapshot *cluster.Sn
 	if err != nil {
 		return nil, nil, err
 	}
-	r.notes = a.notes
+	if r.notes = a.notes; r.AllWorkloads {
+		r.assembled = a
+	}
 	if len(a.Nodes) == 0 && len(a.Pools) == 0 && a.Operator == nil {
 		if r.printed != "" {
 			a.warnings = append(a.warnings, r.printed)
@@ -119,7 +125,7 @@ func (r *Reader) postpone(e entry) {
 // takePostponed returns those of the logs, or else of the old renders and the pods, that turn out to be needed.
 func (r *Reader) takePostponed(a *assembly, logs bool) []entry {
 	return pick.Where(r.postponed, func(e entry) bool {
-		return (e.place.use == scan) == logs && !r.repeatsList(e.place) && a.needs.file(e.place)
+		return (e.place.use == scan) == logs && !r.repeatsList(e.place) && (r.AllWorkloads && e.place.isWorkload() || a.needs.file(e.place))
 	})
 }
 

@@ -28,17 +28,19 @@ type kind struct {
 }
 
 const (
-	kindNode   = "Node"
-	kindPool   = "MachineConfigPool"
-	kindConfig = "MachineConfig"
-	kindPod    = "Pod"
-	kindBudget = "PodDisruptionBudget"
+	kindNode     = "Node"
+	kindPool     = "MachineConfigPool"
+	kindConfig   = "MachineConfig"
+	kindPod      = "Pod"
+	kindBudget   = "PodDisruptionBudget"
+	kindInstance = "VirtualMachineInstance"
 )
 
 var kinds = []kind{
 	{corev1.GroupName, kindNode, "nodes", "node", "", reader(readNode)},
 	{corev1.GroupName, kindPod, "pods", "pod", "", reader(readPod)},
 	{policyv1.GroupName, kindBudget, "poddisruptionbudgets", "pdbs", cluster.PartBudgets, reader(readBudget)},
+	{mco.InstanceResource.Group, kindInstance, mco.InstanceResource.Resource, "", "", reader(readInstance)},
 	{certificatesv1.GroupName, "CertificateSigningRequest", "certificatesigningrequests", "", cluster.PartCertificateRequests, reader(readCertificateRequest)},
 	{configv1.GroupName, "ClusterVersion", "clusterversions", "version", cluster.PartVersion, reader(readVersion)},
 	{configv1.GroupName, "ClusterOperator", "clusteroperators", "clusteroperator", cluster.PartOperator, reader(readOperator)},

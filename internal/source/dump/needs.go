@@ -86,7 +86,7 @@ func (w *needs) file(at place) bool {
 	case at.kind == kindPod && (at.namespace == mco.Namespace || at.namespace == mco.EtcdNamespace || at.namespace == ""):
 		return w.trouble
 	}
-	return w.draining
+	return w.draining && at.kind != kindInstance
 }
 
 // log reports whether to open the log of a pod. The name is empty if the path does not tell.

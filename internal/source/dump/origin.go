@@ -24,7 +24,9 @@ type origin struct {
 	logs    []*scannedLog
 	// collected has the scopes that it has looked at, and damaged those that may have lost objects.
 	collected, damaged sets.Set[scope]
-	warnings, notes    []string
+	// unconfined has the kinds that it may have from every namespace.
+	unconfined      sets.Set[string]
+	warnings, notes []string
 
 	// now is the latest time that it mentions, and ran is when a must-gather says that it ran.
 	now, ran time.Time
@@ -38,6 +40,7 @@ func newOrigin(name string, at place) *origin {
 	return &origin{
 		name: name, home: at.home, inTree: at.inTree,
 		records: map[key]*record{}, byScope: map[scope][]string{}, collected: sets.New[scope](), damaged: sets.New[scope](),
+		unconfined: sets.New[string](),
 	}
 }
 
@@ -49,6 +52,7 @@ func (o *origin) note(h *holding) {
 	o.ran, o.now = latest(o.ran, h.ran), latest(o.now, h.ran)
 	o.collected.Insert(h.listed...)
 	o.damaged.Insert(h.damaged...)
+	o.unconfined.Insert(h.unconfinedKinds()...)
 	if h.place.kind != "" {
 		o.collected.Insert(h.place.scope)
 	}
@@ -97,6 +101,7 @@ func (o *origin) absorb(other *origin) {
 	o.logs, o.warnings = append(o.logs, other.logs...), append(o.warnings, other.warnings...)
 	maps.Copy(o.collected, other.collected)
 	maps.Copy(o.damaged, other.damaged)
+	maps.Copy(o.unconfined, other.unconfined)
 }
 
 // isWhole asks for as many nodes as the pools count, and for each pool's first source, which the release provides.

@@ -171,7 +171,11 @@ func placeFor(s scope, name string) place {
 
 // canWait reports whether the file may well not be needed.
 func (p place) canWait() bool {
-	return !p.wanted && (p.render != "" || p.kind == kindPod || p.kind == kindBudget || p.use == scan)
+	return !p.wanted && (p.render != "" || p.isWorkload() || p.use == scan)
+}
+
+func (p place) isWorkload() bool {
+	return p.kind == kindPod || p.kind == kindBudget || p.kind == kindInstance
 }
 
 // mayHold is the scope that loses by damage to the file.

@@ -112,6 +112,11 @@ func readBudget(budget *policyv1.PodDisruptionBudget, r *record) {
 	r.add = func(a *assembly) { a.Budgets = append(a.Budgets, b) }
 }
 
+func readInstance(vmi *mco.VirtualMachineInstance, r *record) {
+	instance := mco.ReadInstance(vmi)
+	r.add = func(a *assembly) { a.instances = append(a.instances, instance) }
+}
+
 func readCertificateRequest(request *certificateRequest, r *record) {
 	for _, c := range request.Status.Conditions {
 		r.saw(c.LastUpdateTime.Time, c.LastTransitionTime.Time)

@@ -20,9 +20,11 @@ type assembly struct {
 
 	needs           needs
 	warnings, notes []string
+	unconfined      sets.Set[string]
 
 	reported       []*cluster.Node
 	pods           []*cluster.Pod
+	instances      []*cluster.Instance
 	machines       []*machinev1beta1.Machine
 	set            *machinev1.ControlPlaneMachineSet
 	infrastructure *configv1.Infrastructure
@@ -31,7 +33,7 @@ type assembly struct {
 func (o *origin) assemble() *assembly {
 	a := &assembly{Snapshot: &cluster.Snapshot{
 		Now: o.now, Nodes: map[string]*cluster.Node{}, Pools: map[string]*cluster.Pool{}, Configs: map[string]*cluster.Config{},
-	}, warnings: o.warnings, notes: o.notes}
+	}, warnings: o.warnings, notes: o.notes, unconfined: o.unconfined}
 	for _, k := range slices.SortedFunc(maps.Keys(o.records), compareKeys) {
 		if add := o.records[k].add; add != nil {
 			add(a)

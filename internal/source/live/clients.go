@@ -9,6 +9,7 @@ import (
 	mcfgclient "github.com/openshift/client-go/machineconfiguration/clientset/versioned/typed/machineconfiguration/v1"
 	operatorclient "github.com/openshift/client-go/operator/clientset/versioned/typed/operator/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
 	certificatesclient "k8s.io/client-go/kubernetes/typed/certificates/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	policyclient "k8s.io/client-go/kubernetes/typed/policy/v1"
@@ -29,6 +30,8 @@ type clients struct {
 	machineSet   machinesetclient.MachineV1Interface
 	operator     operatorclient.OperatorV1Interface
 	metadata     metadata.Interface
+	// dynamic is for KubeVirt, whose typed client would bring all of its dependencies.
+	dynamic dynamic.Interface
 }
 
 func newClients(config *rest.Config) (*clients, error) {
@@ -40,7 +43,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	}
 	var (
 		c    clients
-		errs [10]error
+		errs [11]error
 	)
 	c.core, errs[0] = coreclient.NewForConfigAndClient(builtIn, httpClient)
 	c.policy, errs[1] = policyclient.NewForConfigAndClient(builtIn, httpClient)
@@ -52,6 +55,7 @@ func newClients(config *rest.Config) (*clients, error) {
 	c.metadata, errs[7] = metadata.NewForConfigAndClient(custom, httpClient)
 	c.certificates, errs[8] = certificatesclient.NewForConfigAndClient(builtIn, httpClient)
 	c.operator, errs[9] = operatorclient.NewForConfigAndClient(custom, httpClient)
+	c.dynamic, errs[10] = dynamic.NewForConfigAndClient(custom, httpClient)
 	return &c, errors.Join(errs[:]...)
 }
 

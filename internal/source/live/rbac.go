@@ -12,6 +12,7 @@ package live
 // +kubebuilder:rbac:groups=machineconfiguration.openshift.io,resources=kubeletconfigs;containerruntimeconfigs;controllerconfigs,verbs=list;watch
 // +kubebuilder:rbac:groups=machineconfiguration.openshift.io,resources=machineconfignodes;machineosconfigs;machineosbuilds,verbs=list;watch
 // +kubebuilder:rbac:groups=operator.openshift.io,resources=machineconfigurations,verbs=list;watch
+// +kubebuilder:rbac:groups=kubevirt.io,resources=virtualmachineinstances,verbs=list
 // +kubebuilder:rbac:groups=certificates.k8s.io,resources=certificatesigningrequests,verbs=list
 // +kubebuilder:rbac:groups=config.openshift.io,resources=clusteroperators;clusterversions;infrastructures,verbs=list;watch
 // +kubebuilder:rbac:groups=machine.openshift.io,resources=controlplanemachinesets;machines,verbs=list;watch

@@ -34,7 +34,7 @@ type Progress func(resource string, count int)
 type Reader struct {
 	// Clock gives snapshots their time.
 	Clock clock.PassiveClock
-	// Progress, if set, follows the lists of nodes, pools and MachineConfigs.
+	// Progress, if set, follows the lists of nodes, pools and MachineConfigs, and a survey's pods.
 	Progress Progress
 	// LookupTimeout bounds each kind of read that only some trouble calls for, such as that of the logs.
 	LookupTimeout time.Duration
