@@ -12,7 +12,7 @@ import (
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		newDiagnoseCommand(a), newCheckCommand(a), newStatusCommand(a), newApproveCommand(a), newRejectCommand(a),
-		newRetryCommand(a), newUndoCommand(a), newRepairCommand(a), newExplainCommand(a), newInspectCommand(a),
+		newRetryCommand(a), newUndoCommand(a), newRepairCommand(a), newExplainCommand(a), newInspectCommand(a), newPreflightCommand(a),
 	}
 }
 

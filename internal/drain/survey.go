@@ -16,6 +16,8 @@ const maxUnwell = 20
 type Survey struct {
 	// The gaps say why objects may be missing from it.
 	PodsGap, BudgetsGap, InstancesGap cluster.Gap
+	// Live is true if each pod is added at the moment that it is read. A dump's clock is too coarse to tell what has only just happened.
+	Live bool
 
 	namespaces map[string]*namespace
 }
@@ -74,6 +76,7 @@ func (s *Survey) Add(pod *cluster.Pod, now time.Time) {
 	case isLauncher(pod) && pod.Evictable && running(pod) && !pod.Terminating:
 		n.launchers = append(n.launchers, v)
 	case v.Hold == Free || v.Hold.Passing():
+	case v.Hold == Finalizer && s.Live && now.Sub(pod.GraceEnds) <= killAllowance: // as every Job's pod is for a moment
 	case isMachineDisk(pod) && !pod.Terminating: // it goes with its machine
 	default:
 		n.hold(v)

@@ -19,6 +19,7 @@ import (
 	"mcremediation.io/operator/internal/action"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/pick"
+	"mcremediation.io/operator/internal/preflight"
 )
 
 // Group is the topics of one kind.
@@ -40,6 +41,7 @@ func Groups() []Group {
 	return []Group{
 		{"Causes", fault.CauseNames(), "causes"},
 		{"What blocks a drain", pick.Names(blockers, func(kind v1alpha1.BlockerKind) string { return string(kind) }), "drains"},
+		{"Risks to an upgrade", pick.Names(preflight.Kinds(), func(kind preflight.Kind) string { return string(kind) }), "preflight"},
 		{"Actions", pick.Names(action.All(), func(d action.Definition) string { return string(d.Name) }), "policy"},
 		{"Pages of the manual", pick.Names(files, func(file string) string { return strings.TrimSuffix(file, ".md") }), ""},
 	}

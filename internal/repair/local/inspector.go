@@ -33,16 +33,22 @@ func NewInspector(c client.Client, agentImage string) *Inspector {
 	return &Inspector{agents: execute.Agents{Client: c, Namespace: namespace, Image: agentImage}, home: home{client: c, name: namespace}}
 }
 
+// Prepare makes the agents' namespace, which the first Read does otherwise. If it fails, no host can be read.
+func (i *Inspector) Prepare(ctx context.Context) error {
+	if i.agents.Image == "" {
+		return errors.New("that needs the node agent, and no installed operator names its image: give it with --agent-image")
+	}
+	i.preparing.Do(func() { i.prepared = i.home.create(ctx) })
+	return withRemedy(i.prepared)
+}
+
 // Read reads one node's host. It may be called for several at once.
 func (i *Inspector) Read(ctx context.Context, node *corev1.Node) (inspection.Reading, error) {
 	if err := checkInspectable(node); err != nil {
 		return inspection.Reading{}, err
 	}
-	if i.agents.Image == "" {
-		return inspection.Reading{}, errors.New("that needs the node agent, and no installed operator names its image: give it with --agent-image")
-	}
-	if i.preparing.Do(func() { i.prepared = i.home.create(ctx) }); i.prepared != nil {
-		return inspection.Reading{}, withRemedy(i.prepared)
+	if err := i.Prepare(ctx); err != nil {
+		return inspection.Reading{}, err
 	}
 	reading, err := i.agents.Inspect(ctx, mco.ReadNode(node))
 	return reading, withRemedy(err)

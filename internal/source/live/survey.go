@@ -48,7 +48,7 @@ func (r *Reader) Resurvey(ctx context.Context, earlier *drain.Survey) (*drain.Su
 func (r *Reader) startSurvey(ctx context.Context) (*drain.Survey, error) {
 	budgets, err := r.budgetsIn(ctx, metav1.NamespaceAll)
 	survey := drain.NewSurvey(sorted(budgets))
-	survey.BudgetsGap = gapOfAny(err)
+	survey.Live, survey.BudgetsGap = true, gapOfAny(err)
 	return survey, err
 }
 
