@@ -28,6 +28,7 @@ import (
 	"mcremediation.io/operator/internal/announce"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/operator/metrics"
+	"mcremediation.io/operator/internal/preflight"
 	"mcremediation.io/operator/internal/repair"
 	"mcremediation.io/operator/internal/repair/execute"
 	"mcremediation.io/operator/internal/repair/lease"
@@ -66,6 +67,8 @@ type Reconciler struct {
 	relay   *announce.Relay
 	log     logr.Logger
 
+	forecaster *forecaster
+
 	probe          probe
 	policyWritten  time.Time
 	awaitingRender map[string]time.Time
@@ -90,6 +93,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		Keeper: lease.Keeper{Client: r.Client, Holder: lease.OperatorHolder}, Timeouts: r.Timeouts,
 	}
 	r.relay = r.newRelay()
+	r.forecaster = &forecaster{reader: r.Reader, metrics: r.Metrics, log: mgr.GetLogger().WithName("preflight"), latest: make(chan preflight.Input, 1)}
 	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
 		return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: "cluster"}}}
 	})
@@ -98,7 +102,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		return true
 	}}
 	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, maxRetryDelay)
-	return errors.Join(mgr.Add(r.watcher), mgr.Add(r.relay), builder.ControllerManagedBy(mgr).
+	return errors.Join(mgr.Add(r.watcher), mgr.Add(r.relay), mgr.Add(r.forecaster), builder.ControllerManagedBy(mgr).
 		Named("mcremediation").
 		WithOptions(controller.Options{RateLimiter: retries, ReconciliationTimeout: passTimeout}).
 		Watches(&v1alpha1.MCRemediation{}, everything).
@@ -141,6 +145,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconc
 	putOff, policiesErr := r.updatePolicies(ctx, v)
 	err = errors.Join(err, policiesErr)
 	r.Metrics.Observe(v.Now, v.Findings, v.Repairs, v.objects)
+	r.forecaster.offer(v)
 	if err != nil {
 		return reconcile.Result{}, err
 	}

@@ -145,6 +145,19 @@ spec:
       labels:
         namespace: mcremediation
         severity: warning
+    - alert: MCRemediationUpgradeBlocked
+      annotations:
+        description: 'The risk {{ .Labels.risk }} would keep an upgrade from starting,
+          or from reaching every node. To see what to do, run: oc mcr preflight'
+        runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationupgradeblocked
+        summary: 'An upgrade would not get through: {{ .Labels.risk }}.'
+      expr: max by (risk) (mcremediation_upgrade_risks{severity="Blocks"} or (max_over_time(mcremediation_upgrade_risks{severity="Blocks"}[6m])
+        unless on () mcremediation_upgrade_risks)) > 0
+      for: 15m
+      labels:
+        namespace: mcremediation
+        openShiftUpdatePrecheck: "true"
+        severity: info
     - alert: MCRemediationOperatorDown
       annotations:
         description: 'No replica has finished a diagnosis, so stuck nodes go unnoticed.

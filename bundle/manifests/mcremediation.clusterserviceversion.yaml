@@ -398,6 +398,12 @@ spec:
           - create
           - patch
         - apiGroups:
+          - kubevirt.io
+          resources:
+          - virtualmachineinstances
+          verbs:
+          - list
+        - apiGroups:
           - machine.openshift.io
           resourceNames:
           - cluster

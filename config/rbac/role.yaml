@@ -72,6 +72,12 @@ rules:
   - create
   - patch
 - apiGroups:
+  - kubevirt.io
+  resources:
+  - virtualmachineinstances
+  verbs:
+  - list
+- apiGroups:
   - machine.openshift.io
   resourceNames:
   - cluster

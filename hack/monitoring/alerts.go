@@ -13,12 +13,19 @@ type Alert struct {
 	Name, Severity, For, Expr string
 	// Summary and Description say .Labels, not $labels, which Grafana's provisioning would take for a variable.
 	Summary, Description string
+	// Precheck has oc adm upgrade recommend show the alert, which is all that it is for.
+	Precheck bool
 }
 
 // bridged is a gauge's series or, while no leader exports any, those that it had just before. A change of leader
 // takes up to 330 seconds. The Prometheus of OpenShift 4.6 and 4.7 has no last_over_time.
 func bridged(selector string) string {
-	return fmt.Sprintf("%s or (max_over_time(%[1]s[6m]) unless on () mcremediation_last_diagnosis_time_seconds)", selector)
+	return bridgedUntil(selector, "mcremediation_last_diagnosis_time_seconds")
+}
+
+// bridgedUntil takes the gauge whose return shows that the new leader has done its first round.
+func bridgedUntil(selector, sign string) string {
+	return fmt.Sprintf("%s or (max_over_time(%[1]s[6m]) unless on () %s)", selector, sign)
 }
 
 // incidents has one series for each pool and cause, whichever replica exports it and however many nodes it hits.
@@ -77,6 +84,11 @@ func Alerts() []Alert {
 		Summary:     "Several MCRemediations claim the same pool.",
 		Description: "The cause is a policy conflict, and nothing is repaired in that pool. Run: oc describe mcremediations",
 	}, {
+		Name: "MCRemediationUpgradeBlocked", Severity: "info", For: "15m", Precheck: true,
+		Expr:        "max by (risk) (" + bridgedUntil(`mcremediation_upgrade_risks{severity="Blocks"}`, "mcremediation_upgrade_risks") + ") > 0",
+		Summary:     "An upgrade would not get through: {{ .Labels.risk }}.",
+		Description: "The risk {{ .Labels.risk }} would keep an upgrade from starting, or from reaching every node. To see what to do, run: oc mcr preflight",
+	}, {
 		Name: "MCRemediationOperatorDown", Severity: "warning", For: "10m",
 		Expr:        `absent(max(max_over_time(mcremediation_last_diagnosis_time_seconds[6m])) > time() - 600)`,
 		Summary:     "The MCRemediation operator is not diagnosing the cluster.",
@@ -85,7 +97,11 @@ func Alerts() []Alert {
 }
 
 func (a Alert) labels(namespace string) map[string]string {
-	return map[string]string{"severity": a.Severity, "namespace": namespace}
+	labels := map[string]string{"severity": a.Severity, "namespace": namespace}
+	if a.Precheck {
+		labels["openShiftUpdatePrecheck"] = "true"
+	}
+	return labels
 }
 
 func (a Alert) annotations(docsURL string) map[string]string {

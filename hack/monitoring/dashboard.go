@@ -15,7 +15,7 @@ import (
 
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 
-// Dashboard shows what is stuck, why and since when, what waits for approval, and how long repairs take.
+// Dashboard shows what is stuck, why and since when, what waits for approval, how long repairs take, and what an upgrade would meet.
 //
 //nolint:staticcheck // only the newest Grafana loads the schema that replaces this one
 func Dashboard() (dashboard.Dashboard, error) {
@@ -42,6 +42,8 @@ func Dashboard() (dashboard.Dashboard, error) {
 		WithPanel(graph("Time to repair", "From the start of a repair to the recovery, over the past day.", "s").
 			WithTarget(query("A", `histogram_quantile(0.5, sum by (le) (increase(`+duration+`[1d])))`).LegendFormat("median")).
 			WithTarget(query("B", `histogram_quantile(0.9, sum by (le) (increase(`+duration+`[1d])))`).LegendFormat("90th percentile"))).
+		WithPanel(graph("Upgrade risks", "What stands in the way of the next upgrade. See each with oc mcr preflight.", "none").Span(24).NoValue("None").
+			WithTarget(query("A", `max by (risk, severity) (mcremediation_upgrade_risks{SCOPE}) > 0`).LegendFormat("{{severity}}: {{risk}}"))).
 		Build()
 }
 

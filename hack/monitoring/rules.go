@@ -65,6 +65,7 @@ type grafanaRule struct {
 	Title        string            `json:"title"`
 	Condition    string            `json:"condition"`
 	For          string            `json:"for"`
+	Paused       bool              `json:"isPaused,omitempty"`
 	NoDataState  string            `json:"noDataState"`
 	ExecErrState string            `json:"execErrState"`
 	Labels       map[string]string `json:"labels"`
@@ -99,6 +100,7 @@ func ForGrafana(namespace, docsURL string) GrafanaAlerts {
 		group.Rules = append(group.Rules, grafanaRule{
 			UID: strings.ToLower(a.Name), Title: a.Name, Condition: "B", For: a.For, NoDataState: "OK", ExecErrState: onError,
 			Labels: a.labels(namespace), Annotations: a.annotations(docsURL),
+			Paused: a.Precheck, // oc does not ask Grafana, whose default policy notifies of any severity
 			Data: []grafanaQuery{{
 				RefID: "A", DatasourceUID: "${PROMETHEUS_DATASOURCE_UID}", RelativeTimeRange: map[string]int{"from": 600, "to": 0},
 				Model: grafanaModel{RefID: "A", Expr: a.Expr, Instant: true},

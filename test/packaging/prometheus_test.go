@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -132,7 +133,10 @@ func (p prometheus) awaitFiring(alerts ...string) {
 	p.Eventually(func() (names []string, err error) {
 		series, err := p.query(`ALERTS{alertstate="firing"}`)
 		for _, labels := range series {
-			names = append(names, strings.TrimPrefix(labels["alertname"], "MCRemediation"))
+			// Each risk to an upgrade has its own alert, which pages nobody.
+			if name := strings.TrimPrefix(labels["alertname"], "MCRemediation"); labels["severity"] != "info" || !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 		return names, err
 	}).Should(ConsistOf(alerts))
@@ -190,14 +194,15 @@ func TestPrometheusScrapesAndAlerts(t *testing.T) {
 
 	r.Create(sim.Realtime("50-realtime-kernel", "master"))
 	r.StaleTarget("worker")
-	p.awaitFiring("PoolCannotRender", "NodeStuck")
+	p.awaitFiring("PoolCannotRender", "NodeStuck", "UpgradeBlocked")
+	r.Expect(p.query(`ALERTS{severity="info",openShiftUpdatePrecheck="true"}`)).To(ContainElement(HaveKeyWithValue("risk", "Stuck")))
 	r.Policy(func(s *v1alpha1.MCRemediationSpec) { s.MaxAttempts = new(int32(1)) })
 	r.AwaitUpdated("master")
 	r.AwaitUpdated("worker")
 	p.awaitFiring()
 
 	breakInEveryWay(r)
-	p.awaitFiring("NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict", "ImagesFailed", "MCODegraded")
+	p.awaitFiring("NodeStuck", "PoolCannotRender", "ApprovalWaiting", "RepairFailed", "ControlPlaneDrift", "PolicyConflict", "ImagesFailed", "MCODegraded", "UpgradeBlocked")
 	for _, expr := range append(queriesIn(r, "dashboards/mcremediation.json"), queriesIn(r, "provisioning/alerting/mcremediation.yaml")...) {
 		if !strings.HasPrefix(expr, "absent(") {
 			r.Eventually(p.query).WithArguments(expr).ShouldNot(BeEmpty(), expr)

@@ -41,6 +41,7 @@ type Metrics struct {
 
 	mu     sync.Mutex
 	gauges []prometheus.Metric
+	risks  []prometheus.Metric
 	began  map[incident]time.Time
 }
 
@@ -75,7 +76,7 @@ func New() *Metrics {
 
 // Describe implements [prometheus.Collector].
 func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{findingsDesc, quietDesc, repairsDesc, nodeDesc, poolDesc, openDesc, failedDesc, policyDesc, lastDesc} {
+	for _, desc := range []*prometheus.Desc{findingsDesc, quietDesc, repairsDesc, nodeDesc, poolDesc, openDesc, failedDesc, policyDesc, lastDesc, risksDesc} {
 		out <- desc
 	}
 	m.actions.Describe(out)
@@ -86,7 +87,7 @@ func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
 // Collect implements [prometheus.Collector].
 func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	m.mu.Lock()
-	gauges := m.gauges
+	gauges := slices.Concat(m.gauges, m.risks)
 	m.mu.Unlock()
 	for _, gauge := range gauges {
 		out <- gauge

@@ -167,3 +167,27 @@ tests:
     - {labels: '{alertname="MCRemediationNodeStuck",pool="d",cause="NodeDown",severity="warning"}', value: 1}
     - {labels: '{alertname="MCRemediationNodeStuck",pool="e",cause="LeftCordoned",severity="warning"}', value: 1}
     - {labels: '{alertname="MCRemediationMCODegraded",cause="OperatorDegraded",severity="warning"}', value: 1}
+- name: a risk that blocks an upgrade is a precheck through a change of leader, whose first survey takes a while, and a warning is none
+  interval: 1m
+  input_series:
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="a"}', values: '0+60x20 stale'}
+  - {series: 'mcremediation_last_diagnosis_time_seconds{instance="b"}', values: '_x23 1380+60x60'}
+  - {series: 'mcremediation_upgrade_risks{instance="a",risk="DrainWillBlock",severity="Blocks"}', values: '3x20 stale'}
+  - {series: 'mcremediation_upgrade_risks{instance="b",risk="DrainWillBlock",severity="Blocks"}', values: '_x25 3x15 0x20'}
+  - {series: 'mcremediation_upgrade_risks{instance="a",risk="PoolPaused",severity="Blocks"}', values: '0x20 stale'}
+  - {series: 'mcremediation_upgrade_risks{instance="a",risk="PoolPaused",severity="Warns"}', values: '1x20 stale'}
+  promql_expr_test:
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 14m
+    exp_samples: []
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 16m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationUpgradeBlocked",risk="DrainWillBlock",severity="info",openShiftUpdatePrecheck="true"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 26m
+    exp_samples:
+    - {labels: '{alertname="MCRemediationUpgradeBlocked",risk="DrainWillBlock",severity="info",openShiftUpdatePrecheck="true"}', value: 1}
+  - expr: count without (alertstate, namespace) (ALERTS{alertstate="firing"})
+    eval_time: 43m
+    exp_samples: []

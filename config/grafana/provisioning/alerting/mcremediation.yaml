@@ -295,6 +295,39 @@ groups:
     title: MCRemediationPolicyConflict
     uid: mcremediationpolicyconflict
   - annotations:
+      description: 'The risk {{ .Labels.risk }} would keep an upgrade from starting,
+        or from reaching every node. To see what to do, run: oc mcr preflight'
+      runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationupgradeblocked
+      summary: 'An upgrade would not get through: {{ .Labels.risk }}.'
+    condition: B
+    data:
+    - datasourceUid: ${PROMETHEUS_DATASOURCE_UID}
+      model:
+        expr: max by (risk) (mcremediation_upgrade_risks{severity="Blocks"} or (max_over_time(mcremediation_upgrade_risks{severity="Blocks"}[6m])
+          unless on () mcremediation_upgrade_risks)) > 0
+        instant: true
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        expression: is_number($A)
+        refId: B
+        type: math
+      refId: B
+    execErrState: OK
+    for: 15m
+    isPaused: true
+    labels:
+      namespace: mcremediation
+      openShiftUpdatePrecheck: "true"
+      severity: info
+    noDataState: OK
+    title: MCRemediationUpgradeBlocked
+    uid: mcremediationupgradeblocked
+  - annotations:
       description: 'No replica has finished a diagnosis, so stuck nodes go unnoticed.
         Run: oc -n mcremediation get pods'
       runbook_url: https://mcremediation.example/docs/runbooks.md#mcremediationoperatordown
