@@ -53,7 +53,18 @@ func addLogs(g *WithT, root, container string) {
 	syscall.Sync() // writing them back would compete with what is measured
 }
 
-// measureDiagnose reads the peak from /proc while the command runs: a child's rusage starts from its parent's size.
+// peakUntilExit reads the peak from /proc while a command runs: a child's rusage starts from its parent's size.
+func peakUntilExit(g *WithT, pid int) (peak float64) {
+	for range time.Tick(10 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // it has no such line once it has exited
+		if !bytes.Contains(status, []byte("VmHWM")) {
+			break
+		}
+		peak = sum(g, string(status), `VmHWM:\s+(\d+) kB`) / 1024
+	}
+	return peak
+}
+
 func measureDiagnose(b *testing.B, from, label string) {
 	g := NewWithT(b)
 	binary, err := testenv.Binary("kubectl-mcr")
@@ -63,14 +74,7 @@ func measureDiagnose(b *testing.B, from, label string) {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	began := time.Now()
 	g.Expect(cmd.Start()).To(Succeed())
-	peak := 0.0
-	for range time.Tick(10 * time.Millisecond) {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // it has no such line once it has exited
-		if !bytes.Contains(status, []byte("VmHWM")) {
-			break
-		}
-		peak = sum(g, string(status), `VmHWM:\s+(\d+) kB`) / 1024
-	}
+	peak := peakUntilExit(g, cmd.Process.Pid)
 	g.Expect(cmd.Wait()).To(MatchError("exit status 1"))
 	b.ReportMetric(time.Since(began).Seconds(), label+"-s")
 	b.ReportMetric(peak, label+"-MiB")
