@@ -57,8 +57,8 @@ func (s *stage) showOtherCases(ctx context.Context) error {
 		s.installControlPlane, s.untilRepair("control-plane-2", v1alpha1.PhaseAwaitingApproval),
 		s.cli(0, "approve", "--yes", "control-plane-2"), s.untilRepair("control-plane-2", v1alpha1.PhaseSucceeded),
 
-		title("6. A disruption budget needs both replicas of a database, and blocks a drain. That is for a person to mend"),
-		s.create(budget), s.runDatabase, s.create(motdConfig()), s.untilCordoned("worker-0"), s.timeOutDrain("worker-0"),
+		title("6. A disruption budget needs both replicas of a database, and blocks a drain, as preflight foretells. That is for a person to mend"),
+		s.create(budget), s.runDatabase, s.untilCounted(budget), s.cli(1, "preflight"), s.create(motdConfig()), s.untilCordoned("worker-0"), s.timeOutDrain("worker-0"),
 		s.untilRepair("node-worker-0-3", v1alpha1.PhaseNeedsHuman), s.cli(1, "diagnose"),
 		s.relax(budget), s.untilRepair("node-worker-0-3", v1alpha1.PhaseResolved), s.untilHealthy,
 

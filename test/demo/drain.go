@@ -8,6 +8,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mcremediation.io/operator/internal/text"
@@ -21,6 +22,15 @@ var databaseNodes = []string{"worker-0", "master-0"}
 func (s *stage) runDatabase(ctx context.Context) error {
 	s.timeline.say("developer", "runs "+database+" on "+text.List(databaseNodes))
 	return s.sim.RunWorkload(ctx, metav1.NamespaceDefault, database, databaseNodes...)
+}
+
+func (s *stage) untilCounted(budget *policyv1.PodDisruptionBudget) step {
+	return func(ctx context.Context) error {
+		return wait.PollUntilContextTimeout(ctx, pollInterval, patience, true, func(ctx context.Context) (bool, error) {
+			err := s.Client.Get(ctx, client.ObjectKeyFromObject(budget), budget)
+			return int(budget.Status.CurrentHealthy) == len(databaseNodes), err
+		})
+	}
 }
 
 func (s *stage) untilCordoned(name string) step {

@@ -23,11 +23,10 @@ func (s *stage) showPrevention(ctx context.Context) error {
 	overridden.Annotations = map[string]string{v1alpha1.AllowChangeAnnotation: "true"}
 	key := sim.Config("50-ssh-key", "worker", `"passwd":{"users":[{"name":"core","sshAuthorizedKeys":["ssh-ed25519 AAAA"]}]}`)
 	return s.perform(ctx,
-		title("7. Before it happens: check in a pipeline, the guard at oc apply, and preflight before an upgrade"),
+		title("7. Before it happens: check in a pipeline, and the guard at oc apply"),
 		s.save(key), s.cli(0, "check", "-f", key.Name+".yaml"),
 		s.installGuard, s.dryRun(sim.KernelArguments("50-nosmt", "worker", "nosmt"), "", allowed), s.dryRun(clash, "", allowed),
-		s.deny, s.dryRun(clash, "", refused), s.dryRun(overridden, ", now annotated "+v1alpha1.AllowChangeAnnotation+"=true", allowed),
-		s.cli(0, "preflight"))
+		s.deny, s.dryRun(clash, "", refused), s.dryRun(overridden, ", now annotated "+v1alpha1.AllowChangeAnnotation+"=true", allowed))
 }
 
 const allowed, refused = true, false
