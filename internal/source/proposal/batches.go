@@ -7,7 +7,6 @@ import (
 
 	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/pick"
-	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/verdict"
 )
 
@@ -17,9 +16,10 @@ type item struct {
 	source      verdict.Source
 	copies      []verdict.Source
 	addTo       func(*verdict.Batch)
-	fingerprint func() string
+	fingerprint func() fingerprint
 	// byPolicy is true if it reaches only the clusters that its policy is placed on.
-	deletes, byPolicy bool
+	byPolicy            bool
+	deletes, fromButane bool
 }
 
 func (i *item) sources() []verdict.Source { return append([]verdict.Source{i.source}, i.copies...) }
@@ -49,25 +49,34 @@ func (r *reader) batches(loose *group, built, unlisted []*group) (batches []verd
 	for _, g := range pick.Without(built, alternatives) {
 		common = append(common, g.items...)
 	}
-	common = r.settle(common, true)
+	if len(alternatives) == 0 {
+		alternatives = []*group{{}}
+	}
 	applied := map[*kustomization][]*item{}
 	for _, g := range alternatives {
-		applied[g.kustomization] = r.settle(slices.Concat(common, g.items), true)
-		if batch := r.batchOf(applied[g.kustomization]); len(batch.Sources) > 0 {
-			batch.Kustomization = g.kustomization.file.path
-			batches = append(batches, batch)
+		items, rivals := r.settle(slices.Concat(common, g.items), true)
+		if applied[g.kustomization] = items; len(items) > 0 {
+			batches = append(batches, r.batchOf(items, g.kustomization))
 		}
+		batches = append(batches, r.trials(items, rivals)...)
 	}
-	if len(alternatives) == 0 && len(common) > 0 {
-		batches = append(batches, r.batchOf(common))
-	}
+	settledCommon, _ := r.settle(common, true)
 	for _, g := range unlisted {
-		beside := common
+		listed := settledCommon
 		if i := slices.IndexFunc(g.kustomization.roots, func(k *kustomization) bool { return applied[k] != nil }); i >= 0 {
-			beside = applied[g.kustomization.roots[i]]
+			listed = applied[g.kustomization.roots[i]]
 		}
-		if items := r.withUnlisted(beside, g); items != nil {
-			batch := r.batchOf(items)
+		items, rivals := r.settle(g.items, false)
+		batches = append(batches, r.trials(listed, append(rivals, r.compareUnlisted(g.kustomization, items, listed)))...)
+	}
+	return batches
+}
+
+// trials judges each list of items that would not be applied, as if it were applied over the others.
+func (r *reader) trials(others []*item, lists [][]*item) (batches []verdict.Batch) {
+	for _, list := range lists {
+		if tried := byRef(list); len(list) > 0 {
+			batch := r.batchOf(append(pick.Where(others, func(i *item) bool { return tried[i.Ref] == nil }), list...), nil)
 			batch.Unapplied = true
 			batches = append(batches, batch)
 		}
@@ -75,39 +84,38 @@ func (r *reader) batches(loose *group, built, unlisted []*group) (batches []verd
 	return batches
 }
 
-// withUnlisted returns what would be applied if a kustomization listed the rest of its files, or nil if that adds nothing.
-func (r *reader) withUnlisted(listed []*item, unlisted *group) []*item {
-	byRef := map[change.Ref]*item{}
-	for _, i := range listed {
-		byRef[i.Ref] = i
-	}
-	var added []*item
-	for _, i := range r.settle(unlisted.items, false) {
-		switch twin := byRef[i.Ref]; {
+// compareUnlisted returns the items to judge of the files that a kustomization does not list.
+func (r *reader) compareUnlisted(k *kustomization, unlisted, listed []*item) (worthJudging []*item) {
+	twins := byRef(listed)
+	for _, i := range unlisted {
+		var twin *item
+		if namesakes := twins[i.Ref]; namesakes != nil && namesakes[0].source.Kustomization != "" {
+			twin = namesakes[0]
+		}
+		remark := k.file.path + " does not list it, so it was judged apart, and rolls no pool"
+		switch {
 		case twin == nil:
-			added = append(added, i)
-			for _, source := range i.sources() {
-				source.Line = 0
-				r.outcome.Note(unlisted.kustomization.file.path+" does not list it, so it was judged apart, and rolls no pool", source)
-			}
-		case twin.fingerprint() == i.fingerprint():
-			added, byRef[i.Ref] = append(added, withCopies([]*item{twin, i})), nil
-		default:
-			for _, source := range i.sources() {
-				r.outcome.CannotJudge(fmt.Sprintf("no kustomization lists it, and its %s differs from the one in %s", i.Ref, twin.source.Path), source)
-			}
+		case twin.fingerprint().spec == i.fingerprint().spec && i.fromButane: // a kustomization may add labels
+			worthJudging = append(worthJudging, i)
+			continue
+		case i.fromButane:
+			remark = fmt.Sprintf("its %s differs from the one that is applied, in %s. Run butane again", i.Ref, twin.source.Path)
+		case twin.fingerprint() != i.fingerprint(): // it may be a patch, which is no whole object
+			r.outcome.CannotJudge(fmt.Sprintf("No kustomization lists this %s, and it differs from the one in %s.", i.Ref, twin.source.Path), i.sources()...)
+			continue
+		}
+		worthJudging = append(worthJudging, i)
+		for _, source := range i.sources() {
+			r.outcome.Note(remark, verdict.Source{Place: verdict.Place{Path: source.Path}})
 		}
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	return append(pick.Where(listed, func(i *item) bool { return byRef[i.Ref] != nil }), added...)
+	return worthJudging
 }
 
 // familyDirectories are those whose children are, by custom, each for another cluster.
 var familyDirectories = []string{"overlays", "clusters", "envs", "environments", "sites"}
 
-// alternativesAmong returns the kustomizations that share a file, an object's name or a family directory with another.
+// alternativesAmong returns the kustomizations that share a base that bears on nodes, an object's name or a family directory with another.
 func alternativesAmong(built []*group) []*group {
 	holders := map[string]int{}
 	traits := make([]map[string]bool, len(built))
@@ -117,7 +125,9 @@ func alternativesAmong(built []*group) []*group {
 			traits[n][i.String()] = true
 		}
 		for _, k := range g.kustomization.closure() {
-			traits[n][k.real] = true
+			if k.bears() {
+				traits[n][k.real] = true
+			}
 		}
 		if parent := path.Dir(path.Dir(g.kustomization.file.path)); slices.Contains(familyDirectories, path.Base(parent)) {
 			traits[n][parent+"/"] = true
@@ -138,56 +148,11 @@ func alternativesAmong(built []*group) []*group {
 	return alternatives
 }
 
-// settle leaves one item of each name. Copies count as one. Of those that differ none is judged, but a pool is kept for its configs' sake.
-func (r *reader) settle(items []*item, areApplied bool) (settled []*item) {
-	byRef := map[change.Ref][]*item{}
-	for _, i := range items {
-		byRef[i.Ref] = append(byRef[i.Ref], i)
-	}
-	for _, i := range items {
-		namesakes := byRef[i.Ref]
-		if namesakes[0] != i {
-			continue
-		}
-		differ := len(namesakes) > 1 && slices.ContainsFunc(namesakes, func(other *item) bool { return other.fingerprint() != i.fingerprint() })
-		if differ {
-			r.reportNamesakes(namesakes, areApplied)
-		}
-		if !differ || i.Kind == change.KindPool && !i.deletes {
-			settled = append(settled, withCopies(namesakes))
-		}
-	}
-	return settled
-}
-
-// withCopies returns the first item, such that the others share its verdict.
-func withCopies(namesakes []*item) *item {
-	first := *namesakes[0]
-	first.copies = slices.Clip(first.copies)
-	for _, other := range namesakes[1:] {
-		first.copies = append(first.copies, other.sources()...)
-	}
-	return &first
-}
-
-// reportNamesakes finds fault only where both would surely go to one cluster.
-func (r *reader) reportNamesakes(namesakes []*item, areApplied bool) {
-	var sources []verdict.Source
-	for _, i := range namesakes {
-		sources = append(sources, i.sources()...)
-	}
-	first := namesakes[0]
-	if areApplied && !slices.ContainsFunc(namesakes, func(i *item) bool { return i.byPolicy || path.Dir(i.source.Path) != path.Dir(first.source.Path) }) {
-		places := text.List(pick.Names(sources, verdict.Source.String))
-		r.invalid(first.Ref, first.source, fmt.Sprintf("%s is in %s, and they differ. Only the last to be applied would count.", first.Ref, places),
-			"Give each a name of its own, or remove one. If one is made from the other, make it again.", sources[1:]...)
-		return
-	}
-	r.outcome.CannotJudge(fmt.Sprintf("%s is written in more than one way. If they are for different clusters, check each cluster's files apart.", first.Ref), sources...)
-}
-
-func (r *reader) batchOf(items []*item) verdict.Batch {
+func (r *reader) batchOf(items []*item, overlay *kustomization) verdict.Batch {
 	batch := verdict.Batch{Sources: map[change.Ref][]verdict.Source{}}
+	if overlay != nil {
+		batch.Kustomization = overlay.file.path
+	}
 	for _, i := range items {
 		i.addTo(&batch)
 		if batch.Sources[i.Ref] = i.sources(); i.deletes {

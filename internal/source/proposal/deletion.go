@@ -35,7 +35,7 @@ func ParseDeletion(argument string) (change.Ref, error) {
 
 func deletion(d change.Deletion, at verdict.Source) *item {
 	return &item{
-		Ref: d.Ref, source: at, deletes: true, byPolicy: d.IfPresent, fingerprint: func() string { return "gone" },
+		Ref: d.Ref, source: at, deletes: true, byPolicy: d.IfPresent, fingerprint: func() fingerprint { return fingerprint{} },
 		addTo: func(b *verdict.Batch) { b.Proposal.Deletions = append(b.Proposal.Deletions, d) },
 	}
 }

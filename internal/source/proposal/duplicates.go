@@ -39,7 +39,7 @@ func (r *reader) refusesJoined(f *file, d manifest.Document) bool {
 	first, second := repeatedKey(mapping)
 	if count(mapping, "kind") > 1 && count(mapping, "metadata") > 1 {
 		r.invalid(change.Ref{}, f.at(second.Line),
-			fmt.Sprintf("A second object starts on line %d with nothing to part it from the first, which oc would drop without a word.", second.Line),
+			fmt.Sprintf("A second object starts on line %d with nothing to part it from the first, so the first would be lost without a word.", second.Line),
 			"Put a line of --- between the objects, or in a list start each with a dash.")
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"mcremediation.io/operator/internal/source/manifest"
@@ -111,12 +112,35 @@ func (r *reader) readFile(f *file, into *group) {
 		r.refuse(f, err, 0)
 	case r.isTemplate(f, text):
 		r.readTemplate(f, text)
+	case !f.named && isCommentedSettings(f, text):
 	default:
-		for d := range r.limits.Documents(text) {
-			if r.readDocument(f, d, into) != nil {
-				return
-			}
+		r.readDocuments(f, text, into)
+	}
+}
+
+var (
+	lineComment   = regexp.MustCompile(`(?m)^[ \t]*/[/*]`)
+	manifestWords = regexp.MustCompile(`(?i)"(apiVersion|kind|ignition)"`)
+)
+
+// isCommentedSettings matches the JSON with comments that editors and their like keep in a repository.
+func isCommentedSettings(f *file, text []byte) bool {
+	return filepath.Ext(f.path) == ".json" && lineComment.Match(text) && !manifestWords.Match(text)
+}
+
+func (r *reader) readDocuments(f *file, text []byte, into *group) {
+	fragment := 0
+	for d := range r.limits.Documents(text) {
+		if r.readDocument(f, d, into) != nil {
+			return
 		}
+		if fragment == 0 && d.Err == nil && looseScalar(d.Root, "kind") == "" && !has(d.Root, "items") && !isButane(f, d) {
+			fragment = d.Root.Line
+		}
+	}
+	// It may be the rest of the object before it, or a prompt.
+	if fragment > 0 && len(r.outcome.File(f.path).Objects) > 0 {
+		r.outcome.CannotJudge("oc would refuse this document, which is no Kubernetes object. Remove it, or the --- before it", f.at(fragment))
 	}
 }
 

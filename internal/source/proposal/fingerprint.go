@@ -14,9 +14,16 @@ import (
 	"mcremediation.io/operator/internal/source/manifest"
 )
 
-// fingerprintOf returns what gives the same text for two copies of an object. Few objects are ever compared, so it waits to be asked.
-func fingerprintOf(o manifest.Object, how manner) func() string {
-	return sync.OnceValue(func() string {
+// fingerprint is the same for two copies of an object.
+type fingerprint struct {
+	labels   string
+	spec     [sha256.Size]byte
+	replaces bool
+}
+
+// fingerprintOf waits to be asked, since few objects are ever compared.
+func fingerprintOf(o manifest.Object, how manner) func() fingerprint {
+	return sync.OnceValue(func() fingerprint {
 		var essence struct {
 			Metadata struct{ Labels map[string]string }
 			Spec     json.RawMessage
@@ -28,8 +35,8 @@ func fingerprintOf(o manifest.Object, how manner) func() string {
 			essence.Spec, _ = json.Marshal(config.Spec)
 			how = applied
 		}
-		sorted, _ := yaml.Marshal(essence)
-		return fmt.Sprint(sha256.Sum256(sorted), how >= replacedSpec)
+		sorted, _ := yaml.Marshal(essence.Spec)
+		return fingerprint{fmt.Sprintf("%q", essence.Metadata.Labels), sha256.Sum256(sorted), how >= replacedSpec}
 	})
 }
 

@@ -79,7 +79,10 @@ func (s *scan) judged(o object, how manner) {
 	add, err := kind.digest(s, o, how)
 	if !s.failed(o, err) && add != nil {
 		s.outcome.Mark(verdict.Sound, "", o.at())
-		s.into.add(&item{Ref: ref, source: o.source(), addTo: add, fingerprint: fingerprintOf(o.manifest(), how), byPolicy: how != applied})
+		s.into.add(&item{
+			Ref: ref, source: o.source(), addTo: add, fingerprint: fingerprintOf(o.manifest(), how),
+			byPolicy: how != applied, fromButane: len(o.drafts) > 0 && o.kustomization == "",
+		})
 	}
 }
 

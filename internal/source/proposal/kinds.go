@@ -82,7 +82,7 @@ func changesNodes(n *yaml.Node) bool {
 		return true // one that is not in its directory, or has another name, cannot be built
 	case group == groupMCO:
 		return kind != "" && !slices.Contains(reportKinds, kind)
-	case !found || group != known.group:
+	case !found || group != known.group && (known.common || group != "v1" && !strings.Contains(group, "openshift")):
 		return false
 	}
 	return !slices.ContainsFunc(known.marks, func(mark string) bool {

@@ -31,12 +31,14 @@ type kustomization struct {
 	root *yaml.Node
 
 	bases []*kustomization
-	// resources and patches are manifests. data are the other files that it reads.
-	resources, patches, data []*file
+	// These are the files that it reads. The embedded ones go into a ConfigMap or a Secret, and settings tell kustomize how to work.
+	resources, patches, plugins, embedded, settings []*file
 	// roots are the kustomizations that have it in their build, and are in no other's.
 	roots []*kustomization
 	// used is true if another one refers to it.
-	used, unreadable bool
+	used bool
+	// unreadable is true if there is no telling what it refers to, and mentionsNodes if its own text may make an object that changes one.
+	unreadable, mentionsNodes bool
 	// obstacle says why it cannot be built here, and at which line.
 	obstacle     error
 	obstacleLine int
@@ -100,6 +102,7 @@ func (r *reader) readKustomization(k *kustomization) {
 		return
 	}
 	k.spec.FixKustomization()
+	k.mentionsNodes = mentionsNodes(text)
 	if len(k.spec.HelmCharts) > 0 {
 		_, line := follow(k.root, "helmCharts")
 		k.block(errors.New("it has a Helm chart, and no program is run. "+buildFirst), line)
@@ -108,8 +111,14 @@ func (r *reader) readKustomization(k *kustomization) {
 		r.addResource(k, name)
 	}
 	r.addPatches(k)
-	for _, name := range dataFilesOf(&k.spec) {
-		k.data = r.appendPart(k.data, k, name)
+	for _, name := range settingsOf(&k.spec) {
+		k.settings = r.appendPart(k.settings, k, name)
+	}
+	for _, name := range embeddedBy(&k.spec) {
+		k.embedded = r.appendPart(k.embedded, k, name)
+	}
+	for _, f := range k.embedded {
+		f.taken = !f.named // since the build does not judge it
 	}
 	for _, plugin := range slices.Concat(k.spec.Generators, k.spec.Transformers, k.spec.Validators) {
 		r.vetPlugin(k, plugin)
@@ -188,11 +197,15 @@ func (r *reader) addPatches(k *kustomization) {
 	}
 }
 
-func dataFilesOf(spec *types.Kustomization) []string {
+func settingsOf(spec *types.Kustomization) []string {
 	names := slices.Concat(spec.Crds, spec.Configurations, []string{spec.OpenAPI["path"]})
 	for _, replacement := range spec.Replacements {
 		names = append(names, replacement.Path)
 	}
+	return names
+}
+
+func embeddedBy(spec *types.Kustomization) (names []string) {
 	var generators []types.GeneratorArgs
 	for _, g := range spec.ConfigMapGenerator {
 		generators = append(generators, g.GeneratorArgs)
@@ -225,7 +238,7 @@ func (r *reader) vetPlugin(k *kustomization, entry string) {
 		if text, err = textOf(r.keep(parts[0])); err != nil {
 			k.blockAt(errPlugin, entry)
 		}
-		k.data = append(k.data, parts[0])
+		k.plugins = append(k.plugins, parts[0])
 	}
 	for d := range r.limits.Documents(text) {
 		plain, err := kubeyaml.YAMLToJSON(d.JSON)
@@ -250,7 +263,9 @@ func (k *kustomization) closure() []*kustomization {
 	return all
 }
 
-func (k *kustomization) parts() []*file { return slices.Concat(k.resources, k.patches, k.data) }
+func (k *kustomization) parts() []*file {
+	return slices.Concat(k.resources, k.patches, k.plugins, k.embedded, k.settings)
+}
 
 func (k *kustomization) hasPlugins() bool {
 	return len(k.spec.Generators)+len(k.spec.Transformers)+len(k.spec.Validators) > 0

@@ -101,7 +101,7 @@ func (r *reader) readUnbuilt(closure []*kustomization, into *group) {
 
 // bears reports whether building it could give something that changes a node.
 func (k *kustomization) bears() bool {
-	return k.hasPlugins() || mentionsNodes(k.file.kept.data) || slices.ContainsFunc(k.parts(), func(f *file) bool { return f.bears })
+	return k.hasPlugins() || k.mentionsNodes || slices.ContainsFunc(k.parts(), func(f *file) bool { return f.bears })
 }
 
 func mentionsNodes(text []byte) bool {
@@ -112,10 +112,13 @@ func (r *reader) inspectParts(k *kustomization) {
 	for _, f := range slices.Concat(k.resources, k.patches) {
 		r.inspect(f)
 	}
-	for _, f := range k.data {
-		if text, err := textOf(r.keep(f)); err == nil && !f.inspected && f.real != realPath(filepath.Join(k.real, k.spec.OpenAPI["path"])) {
+	for _, f := range slices.Concat(k.plugins, k.embedded) {
+		if text, err := textOf(r.keep(f)); err == nil && !f.inspected {
 			f.bears = mentionedKind(text) != ""
 		}
+	}
+	for _, f := range k.settings {
+		_, _ = r.keep(f) // the build gets any error
 	}
 }
 
@@ -158,7 +161,9 @@ func (r *reader) accountForParts(root *kustomization) {
 	for _, k := range root.closure() {
 		for _, f := range append(k.parts(), k.file) {
 			switch {
-			case f.excluded || f == root.file:
+			case f.excluded || f == root.file || !f.taken:
+			case f.bears && !f.inspected && slices.Contains(k.embedded, f):
+				r.outcome.CannotJudge(k.file.path+" puts it into a ConfigMap or a Secret. Give the file to -f to have it judged", f.at(0))
 			case f.bears && !f.built && !f.damaged && r.outcome.File(root.file.path).Verdict != verdict.Unrelated:
 				f.built = true // so that it is named once
 				r.outcome.CannotJudge("it is a part of "+root.file.path+", which was not built", f.at(0))

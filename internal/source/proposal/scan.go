@@ -10,6 +10,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/fault"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/verdict"
@@ -89,6 +90,8 @@ func (s *scan) other(o object) {
 		s.cannotJudge(o, withArticle(kindOf(o.node))+" can change nodes, and is not judged")
 	case o.kind == "" && (has(o.node, "ignition", "version") || has(o.node, "spec", "config", "ignition")):
 		s.cannotJudge(o, rawIgnition)
+	case o.kind == "" && has(o.node, "metadata", "labels", mco.RoleLabel):
+		s.cannotJudge(o, "it has the label of a MachineConfig, and no kind")
 	case o.apiVersion != "" && (directive.MatchString(o.kind) || placeholder.MatchString(o.kind)):
 		s.cannotJudge(o, "it is a template that may make any kind of object. "+renderFirst, "kind")
 	case o.kind == "CustomResourceDefinition" || o.kind == "ClusterServiceVersion":
