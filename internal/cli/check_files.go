@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync"
 
 	"mcremediation.io/operator/internal/change"
+	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/report"
+	"mcremediation.io/operator/internal/source/dump"
 	"mcremediation.io/operator/internal/source/proposal"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/verdict"
@@ -15,11 +19,13 @@ import (
 )
 
 func (c *checkCommand) checkChange(ctx context.Context, request proposal.Request) error {
+	readCluster, stop := c.clusterReader(ctx)
+	defer stop()
 	outcome, batches, err := readProposal(ctx, request)
 	if err != nil {
 		return err
 	}
-	warnings, err := c.judge(ctx, outcome, batches)
+	warnings, err := c.judge(ctx, outcome, batches, readCluster)
 	if err == nil {
 		err = c.printChange(report.OfChange(outcome, c.release, warnings))
 	}
@@ -33,6 +39,32 @@ func (c *checkCommand) checkChange(ctx context.Context, request proposal.Request
 		return fmt.Errorf("there is no MachineConfig in %s", text.List(request.Paths))
 	}
 	return nil
+}
+
+// clusterRead is a cluster, and what could not be read of it.
+type clusterRead struct {
+	snapshot *cluster.Snapshot
+	warnings []string
+}
+
+// clusterReader starts on a dump at once, while the files are read. It contacts a cluster only when it is asked to.
+func (c *checkCommand) clusterReader(ctx context.Context) (read func() (clusterRead, error), stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	read = sync.OnceValues(func() (r clusterRead, err error) {
+		r.snapshot, r.warnings, err = c.from.snapshot(ctx, c.app)
+		if err == nil && len(r.snapshot.Pools) == 0 {
+			err = errors.New("there is no MachineConfigPool to check against")
+		}
+		return r, err
+	})
+	var early sync.WaitGroup
+	if len(c.from.paths) > 0 && !slices.Contains(c.from.paths, dump.Stdin) {
+		early.Go(func() { _, _ = read() }) // which keeps its answer
+	}
+	return read, func() {
+		cancel()
+		early.Wait()
+	}
 }
 
 // readProposal gives up when it is interrupted, even while it waits for a pipe or a terminal.
@@ -55,29 +87,28 @@ func readProposal(ctx context.Context, request proposal.Request) (*verdict.Outco
 	}
 }
 
-// judge reads the cluster only if there is something to judge against it.
-func (c *checkCommand) judge(ctx context.Context, outcome *verdict.Outcome, batches []verdict.Batch) (warnings []string, err error) {
-	preview := func(b verdict.Batch) change.Preview { return change.CheckAlone(c.release, b.Proposal) }
-	if c.release == "" && len(batches) > 0 {
-		snapshot, unread, err := c.from.snapshot(ctx, c.app)
-		if err != nil {
+// judge contacts a cluster only if there is something to judge against it.
+func (c *checkCommand) judge(ctx context.Context, outcome *verdict.Outcome, batches []verdict.Batch, read func() (clusterRead, error)) (warnings []string, err error) {
+	var present clusterRead
+	if len(c.from.paths) > 0 || c.release == "" && len(batches) > 0 {
+		if present, err = read(); err != nil {
 			return nil, err
 		}
-		if len(snapshot.Pools) == 0 {
-			return nil, errors.New("there is no MachineConfigPool to check against")
-		}
-		warnings, preview = unread, func(b verdict.Batch) change.Preview { return change.Check(snapshot, b.Over(snapshot.Settings)) }
 	}
 	for _, batch := range batches {
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case c.release != "":
+			outcome.Add(batch, change.CheckAlone(c.release, batch.Proposal))
+		default:
+			outcome.Add(batch, change.Check(present.snapshot, batch.Over(present.snapshot.Settings)))
 		}
-		outcome.Add(batch, preview(batch))
 	}
-	if len(warnings) > 0 {
+	if len(present.warnings) > 0 {
 		outcome.Doubt("Not all of " + c.from.name() + " could be read, and what is missing may hide a fault.")
 	}
-	return warnings, nil
+	return present.warnings, nil
 }
 
 func (c *checkCommand) printChange(answer report.Change) error {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/change"
@@ -93,5 +94,7 @@ func detailsOf(f change.Finding) []string {
 	case f.Cause == v1alpha1.CauseFIPSDropped:
 		return []string{"fips", "kernelType"}
 	}
-	return nil
+	// Any other is about what its summary names, such as an extension or a field.
+	words := strings.FieldsFunc(f.Summary, func(r rune) bool { return strings.ContainsRune(` ,:;"()`, r) })
+	return pick.Without(pick.Names(words, func(word string) string { return strings.TrimSuffix(word, ".") }), []string{"config"})
 }

@@ -34,17 +34,12 @@ func (r *reader) build(root *kustomization, into *group) error {
 	} else if err != nil {
 		return buildError(err)
 	}
-	patches := map[string][]draft{}
-	for _, k := range slices.Backward(root.closure()) {
+	for _, k := range root.closure() {
 		for _, f := range k.parts() {
 			f.built = true
 		}
-		for _, f := range k.patches {
-			for _, d := range f.documents {
-				patches[refOf(d.Root).String()] = append(patches[refOf(d.Root).String()], draft{f, d.Root})
-			}
-		}
 	}
+	patches, edits := patchesOf(root)
 	originals := originals{}
 	for _, built := range output {
 		f := r.fileOf(root, built)
@@ -52,12 +47,30 @@ func (r *reader) build(root *kustomization, into *group) error {
 			continue
 		}
 		original := originals.find(f, built)
-		from := &origin{file: f, kustomization: root.file.path, drafts: append([]draft{{f, original}}, patches[refOf(original).String()]...)}
+		from := &origin{file: f, kustomization: root.file.path, edits: edits, drafts: append([]draft{{f, original}}, patches[refOf(original).String()]...)}
 		if err := r.readBuilt(built, from, into); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// patchesOf returns the patches that are written as objects, by kind and name, and where any others are.
+func patchesOf(root *kustomization) (patches map[string][]draft, edits []draft) {
+	patches = map[string][]draft{}
+	for _, k := range slices.Backward(root.closure()) {
+		edits = append(edits, draft{k.file, k.root})
+		for _, f := range k.patches {
+			for _, d := range f.documents {
+				if name := refOf(d.Root).String(); d.Root.Kind == yaml.MappingNode {
+					patches[name] = append(patches[name], draft{f, d.Root})
+				} else {
+					edits = append(edits, draft{f, d.Root})
+				}
+			}
+		}
+	}
+	return patches, edits
 }
 
 func (r *reader) readBuilt(built *resource.Resource, from *origin, into *group) error {

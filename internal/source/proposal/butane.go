@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,7 +132,7 @@ func (r *reader) reportButane(f *file, d manifest.Document, ref change.Ref, rema
 			}
 		}
 		_, line := follow(d.Root, where...)
-		switch message := withoutQuotation(entry.Message); {
+		switch message := withoutQuotation(entry.Message, where); {
 		case strings.HasPrefix(strings.ToLower(entry.Message), "unused key"):
 			refused = true
 			r.invalid(ref, f.at(line), fmt.Sprintf("The field %s on line %d is unknown to this version of Butane, which would leave it out.", where, line), "Check its spelling and its indentation.")
@@ -145,10 +146,17 @@ func (r *reader) reportButane(f *file, d manifest.Document, ref change.Ref, rema
 	return refused
 }
 
-// withoutQuotation cuts a message where the offending text may start.
-func withoutQuotation(message string) string {
-	if end := strings.IndexAny(message, ":\"'`\n"); end >= 0 {
-		message = message[:end]
+var (
+	quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	// quoteStart matches where offending text may start.
+	quoteStart = regexp.MustCompile("[:\"`\\n]| '")
+)
+
+// withoutQuotation keeps only the library's own words about a field.
+func withoutQuotation(message string, about field) string {
+	if len(about) > 0 && about[len(about)-1] == "source" {
+		return "it is not a URL that the MCO takes"
 	}
-	return text.Clip(strings.TrimSpace(message), 200)
+	const longest = 200
+	return text.Clip(strings.TrimSpace(quoteStart.Split(quoted.ReplaceAllString(message, "..."), 2)[0]), longest)
 }

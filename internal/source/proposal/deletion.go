@@ -24,11 +24,11 @@ func ParseDeletion(argument string) (change.Ref, error) {
 		resource, group, _ := strings.Cut(strings.ToLower(resource), ".")
 		ref = change.Ref{Kind: deletable[strings.TrimSuffix(resource, "s")], Name: name}
 		if ref.Kind == "" || !strings.HasPrefix(groupMCO, strings.TrimPrefix(group, "v1.")) {
-			return ref, fmt.Errorf("%q is no MachineConfig, MachineConfigPool, KubeletConfig or ContainerRuntimeConfig", argument)
+			return change.Ref{}, fmt.Errorf("%q is no MachineConfig, MachineConfigPool, KubeletConfig or ContainerRuntimeConfig", argument)
 		}
 	}
 	if len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
-		return ref, fmt.Errorf("%q is not the name of an object", ref.Name)
+		return change.Ref{}, fmt.Errorf("%q is not the name of an object", ref.Name)
 	}
 	return ref, nil
 }

@@ -25,12 +25,12 @@ import (
 
 var (
 	newestIgnition = reflect.TypeFor[ign36.Config]()
-	// ignitionSpecs has no other version, for which the version itself is the fault. A section that lacks one may have misplaced it.
+	// ignitionSpecs has no other version, for which the version itself is the fault.
 	ignitionSpecs = map[string]reflect.Type{
 		"2.0.0": reflect.TypeFor[ign20.Config](), "2.1.0": reflect.TypeFor[ign21.Config](), "2.2.0": reflect.TypeFor[ign22.Config](),
 		"3.0.0": reflect.TypeFor[ign30.Config](), "3.1.0": reflect.TypeFor[ign31.Config](), "3.2.0": reflect.TypeFor[ign32.Config](),
 		"3.3.0": reflect.TypeFor[ign33.Config](), "3.4.0": reflect.TypeFor[ign34.Config](), "3.5.0": reflect.TypeFor[ign35.Config](),
-		"3.6.0": newestIgnition, "": newestIgnition,
+		"3.6.0": newestIgnition,
 	}
 )
 
@@ -39,6 +39,9 @@ func (s *scan) checkFields(o object, objectType reflect.Type) (usable bool) {
 	types, version := schema{object: objectType}, scalar(o.node, "spec", "config", "ignition", "version")
 	if o.ref().Kind == change.KindConfig && !bytes.Contains(o.json, []byte(`"_REDACTED"`)) {
 		types.ignition = ignitionSpecs[version]
+		if strings.Count(version, ".") < 2 { // it may have been misplaced, or be a number
+			types.ignition, version = newestIgnition, ""
+		}
 	}
 	usable = true
 	for _, f := range types.flaws(o.json) {

@@ -90,21 +90,23 @@ func changesNodes(n *yaml.Node) bool {
 	})
 }
 
-var kindLine = regexp.MustCompile(`(?m)(?:^[ \t-]*|[{,][ \t]*)["']?[Kk]ind["']?[ \t]*:[ \t]*["']?(\w+)`)
+var kindLine = regexp.MustCompile(`(?:^[ \t-]*|[{,][ \t]*)["']?[Kk]ind["']?[ \t]*:[ \t]*["']?(\w+)`)
 
 // mentionedKind returns the first kind that can change a node of which some text, that need not parse, has an object.
 func mentionedKind(text []byte) string {
-	if !bytes.Contains(text, []byte("ind")) {
-		return ""
-	}
 	lacks := func(word string) bool { return !bytes.Contains(text, []byte(word)) }
 	tried := map[string]bool{}
-	for _, match := range kindLine.FindAllSubmatch(text, -1) {
-		kind := string(match[1])
-		if known, found := nodeKinds[kind]; found && !tried[kind] && (!known.common || !lacks(known.group+"/")) && !slices.ContainsFunc(known.marks, lacks) {
-			return kind
+	for line := range bytes.Lines(text) {
+		if !bytes.Contains(line, []byte("ind")) { // which spares most lines the pattern
+			continue
 		}
-		tried[kind] = true
+		for _, match := range kindLine.FindAllSubmatch(line, -1) {
+			kind := string(match[1])
+			if known, found := nodeKinds[kind]; found && !tried[kind] && (!known.common || !lacks(known.group+"/")) && !slices.ContainsFunc(known.marks, lacks) {
+				return kind
+			}
+			tried[kind] = true
+		}
 	}
 	return ""
 }

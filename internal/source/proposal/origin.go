@@ -1,6 +1,9 @@
 package proposal
 
 import (
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"mcremediation.io/operator/internal/verdict"
@@ -11,6 +14,8 @@ type origin struct {
 	file *file
 	// drafts are what the document was made from, if it is the output of kustomize or Butane: first the original, then any patches.
 	drafts []draft
+	// edits are where a field that no draft has may come from: kustomizations, with their inline patches, and JSON patches.
+	edits []draft
 	// kustomization is the path of the one that built it.
 	kustomization string
 }
@@ -43,11 +48,19 @@ func (o object) at(f ...string) verdict.Source {
 	return source
 }
 
-// draftOf returns the first draft that has a field, or else the nearest line of the original.
+// draftOf returns the first draft that has a field, or the first edit that names it, or else the nearest line of the original.
 func (o *origin) draftOf(f field) verdict.Source {
 	for _, d := range o.drafts {
 		if value, line := follow(d.root, f...); value != nil {
 			return d.file.at(line)
+		}
+	}
+	for _, d := range o.edits {
+		names := func(n *yaml.Node, under string) bool {
+			return len(f) > 0 && slices.Contains([]string{"patch", "patchesStrategicMerge", "path", "value"}, under) && strings.Contains(n.Value, f[len(f)-1])
+		}
+		if n := search(d.root, "", skipNothing, names); n != nil {
+			return d.file.at(n.Line)
 		}
 	}
 	_, line := follow(o.drafts[0].root, f...)
@@ -76,15 +89,18 @@ func (o object) source() verdict.Source {
 	return s
 }
 
+// namingKeys are those whose values a finding may name.
+var namingKeys = []string{"path", "name", "device", "version", "extensions", "kernelType", "kernel_type"}
+
 func addDetails(details map[string]verdict.Place, f *file, root *yaml.Node) {
-	for _, section := range []string{"spec", "openshift"} { // the latter is Butane's
-		fields, _ := child(root, section)
+	for _, section := range []field{{"spec"}, {"spec", "kubeletConfig"}, {"spec", "containerRuntimeConfig"}, {"openshift"}} { // the last is Butane's
+		fields, _ := follow(root, section...)
 		for key := range pairs(fields) {
 			details[key.Value] = f.at(key.Line).Place
 		}
 	}
 	search(root, "", func(_ *yaml.Node, under string) bool { return under == "metadata" || under == "status" }, func(n *yaml.Node, under string) bool {
-		if n.Kind == yaml.ScalarNode && (under == "path" || under == "name" || under == "device" || under == "extensions") {
+		if n.Kind == yaml.ScalarNode && slices.Contains(namingKeys, under) {
 			details[n.Value] = f.at(n.Line).Place
 		}
 		return false

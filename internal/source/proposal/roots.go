@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"mcremediation.io/operator/internal/source/manifest"
@@ -145,8 +146,8 @@ func (r *reader) inspect(f *file) {
 			f.bears = f.bears || changesNodes(d.Root) || manifest.Misspelt(o.manifest()) != nil
 		}
 	}
-	if !f.bears {
-		f.documents = nil
+	if !f.bears { // only a JSON patch may matter all the same
+		f.documents = slices.DeleteFunc(f.documents, func(d manifest.Document) bool { return d.Root.Kind != yaml.SequenceNode })
 	}
 }
 
@@ -167,7 +168,7 @@ func (r *reader) accountForParts(root *kustomization) {
 			case f.bears && !f.built && !f.damaged && r.outcome.File(root.file.path).Verdict != verdict.Unrelated:
 				f.built = true // so that it is named once
 				r.outcome.CannotJudge("it is a part of "+root.file.path+", which was not built", f.at(0))
-			case f.bears || f == k.file && k.bears():
+			case f.bears || f.built && len(f.documents) > 0 || f == k.file && k.bears():
 				r.outcome.Mark(verdict.Part, "it is a part of "+root.file.path, f.at(0))
 			}
 		}

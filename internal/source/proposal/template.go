@@ -81,6 +81,9 @@ func unfilled(object *yaml.Node) *yaml.Node {
 		return under == "annotations" || under == "status" || n.Kind == yaml.ScalarNode && (under == "contents" || under == "inline")
 	}
 	return search(object, "", isFreeText, func(n *yaml.Node, under string) bool {
+		if n.Kind == yaml.ScalarNode && !strings.ContainsAny(n.Value, "{$<") { // which spares a long source the patterns
+			return false
+		}
 		names := under == "name" || under == "values" || strings.Contains(under, "/") // a label's key has a slash
 		return directive.MatchString(n.Value) || names && placeholder.MatchString(n.Value) || hasPlaceholderKey(n) ||
 			under != "kernelArguments" && variable.MatchString(n.Value) || under == "source" && strings.Contains(n.Value, "${")
