@@ -73,7 +73,7 @@ func TestAFaultIsPlacedWhereItIsWritten(t *testing.T) {
 	g.Expect(inPatch.Findings).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "prod/patch.yaml", Line: 5}))))
 	g.Expect(inPatch.verdicts()).To(And(HaveKeyWithValue("prod/"+kustomization, faulty), HaveKeyWithValue("dev/"+kustomization, sound)))
 
-	const operation = "[{op: add, path: /spec/fip, value: true}]"
+	const operation = `[{"op": "add", "path": "/spec/fip", "value": true}]`
 	inline := overlays(tree{"dev/" + kustomization: "resources: [../base]\npatches:\n- target: {name: a}\n  patch: '" + operation + "'"}).read(t)
 	g.Expect(inline.Findings).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "dev/" + kustomization, Line: 4}))))
 
@@ -136,7 +136,7 @@ func TestNothingIsFetched(t *testing.T) {
 		"configMapGenerator: [{name: a, files: [URL]}]", "secretGenerator: [{name: a, env: URL}]", "generators: [URL]", "validators: [URL]",
 		"transformers: ['{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: URL}']",
 	} {
-		text = strings.ReplaceAll(text, "URL", `"`+server.URL+`/a?token=hunter2"`)
+		text = strings.ReplaceAll(text, "URL", `"`+server.URL+`/hunter2"`)
 		r := tree{kustomization: "resources: [a.yaml, base]", "a.yaml": nosmt, "base/" + kustomization: text}.read(t)
 		NewWithT(t).Expect(r.said()).To(And(ContainSubstring("base/kustomization.yaml:1: it has a"), Not(ContainSubstring("hunter2"))), text)
 		NewWithT(t).Expect(r.batches).To(BeEmpty(), text)
