@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
 )
 
@@ -134,7 +135,13 @@ func (b *Budget) parseJSON(d *Document) error {
 	if err := b.spendValues(size.values, size.bytes); err != nil {
 		return err
 	}
-	d.Root, d.JSON = treeOf(d.Text, d.Line), bytes.TrimSpace(d.Text)
+	// oc decodes it and encodes it again, which makes 420.0 a whole number and drops the first of two keys.
+	var value any
+	if utiljson.Unmarshal(d.Text, &value) != nil {
+		return errors.New("it has a number that is out of range")
+	}
+	d.Root = treeOf(d.Text, d.Line)
+	d.JSON, _ = json.Marshal(value) // it has just been decoded
 	return nil
 }
 

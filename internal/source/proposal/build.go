@@ -3,6 +3,8 @@ package proposal
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"path"
 	"path/filepath"
 	"slices"
@@ -95,6 +97,9 @@ var oneBuild sync.Mutex
 func kustomize(files *vettedFiles) (output []*resource.Resource, err error) {
 	oneBuild.Lock()
 	defer oneBuild.Unlock()
+	// It logs the value of a variable that it cannot use, which may be a Secret's data.
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.Discard)
 	if slices.ContainsFunc(files.root.closure(), func(k *kustomization) bool { return len(k.spec.OpenAPI) > 0 }) {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()

@@ -2,6 +2,7 @@ package proposal
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -100,7 +101,7 @@ func textOf(data []byte, err error) ([]byte, error) {
 // readFile reads a file that stands on its own.
 func (r *reader) readFile(f *file, into *group) {
 	if f.format == formatOther {
-		r.outcome.File(f.path).Mark(verdict.Unrelated, "its name is not that of a manifest")
+		r.passOver(f)
 		return
 	}
 	text, err := textOf(r.load(f))
@@ -118,6 +119,26 @@ func (r *reader) readFile(f *file, into *group) {
 	}
 }
 
+var objectStart = regexp.MustCompile(`\A(\s*(#.*|---.*)?\n)*[\s{"]*(apiVersion|kind)"?:`)
+
+// passOver counts a file that oc would pass over too. It looks at its start, for a manifest that has lost its ending.
+func (r *reader) passOver(f *file) {
+	r.outcome.File(f.path).Mark(verdict.Unrelated, "its name is not that of a manifest")
+	if manifest.Regular(f.real) != nil {
+		return
+	}
+	opened, err := os.Open(f.real)
+	if err != nil {
+		return
+	}
+	defer opened.Close()
+	const headLength = 4096
+	head, _ := io.ReadAll(io.LimitReader(opened, headLength)) // any error only loses a note
+	if kind := mentionedKind(head); kind != "" && objectStart.Match(head) {
+		r.outcome.Note("it has "+withArticle(kind)+", but oc apply passes over a file with such a name, and so it was not judged", f.at(0))
+	}
+}
+
 var (
 	lineComment   = regexp.MustCompile(`(?m)^[ \t]*/[/*]`)
 	manifestWords = regexp.MustCompile(`(?i)"(apiVersion|kind|ignition)"`)
@@ -131,10 +152,11 @@ func isCommentedSettings(f *file, text []byte) bool {
 func (r *reader) readDocuments(f *file, text []byte, into *group) {
 	fragment := 0
 	for d := range r.limits.Documents(text) {
-		if r.readDocument(f, d, into) != nil {
+		if d.Err != nil {
+			r.refuse(f, d.Err, d.Line)
+		} else if r.readDocument(f, d, into) != nil {
 			return
-		}
-		if fragment == 0 && d.Err == nil && looseScalar(d.Root, "kind") == "" && !has(d.Root, "items") && !isButane(f, d) {
+		} else if fragment == 0 && looseScalar(d.Root, "kind") == "" && !has(d.Root, "items") && !isButane(f, d) {
 			fragment = d.Root.Line
 		}
 	}
@@ -155,9 +177,6 @@ func (r *reader) refuse(f *file, err error, line int) {
 // readDocument returns an error only if a limit has been passed.
 func (r *reader) readDocument(f *file, d manifest.Document, into *group) error {
 	switch {
-	case d.Err != nil:
-		r.refuse(f, d.Err, d.Line)
-		return nil
 	case isButane(f, d):
 		return r.readButane(f, d, into)
 	case r.refusesJoined(f, d):

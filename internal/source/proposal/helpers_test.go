@@ -51,9 +51,7 @@ func indent(columns int, texts ...string) string {
 	return out.String()
 }
 
-func listItem(columns int, text string) string {
-	return strings.Repeat(" ", columns) + "- " + indent(columns+2, text)[columns+2:]
-}
+func listItem(text string) string { return "- " + indent(2, text)[2:] }
 
 // tree is files by their paths.
 type tree map[string]string

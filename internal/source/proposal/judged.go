@@ -122,8 +122,6 @@ func (s *scan) config(o object, how manner) (func(*verdict.Batch), error) {
 		return nil, nil
 	case config.Redacted:
 		return nil, fmt.Errorf("%s has been redacted", o.ref())
-	case how == merged && len(config.Labels) == 0:
-		return nil, fmt.Errorf("the policy has only a part of %s, to be merged into the cluster's", o.ref())
 	}
 	return func(b *verdict.Batch) { b.Proposal.Configs = append(b.Proposal.Configs, config) }, nil
 }

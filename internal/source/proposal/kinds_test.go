@@ -17,7 +17,7 @@ func TestWhatCouldChangeANodeIsNamed(t *testing.T) {
 		"a new kind":      is(other("machineconfiguration.openshift.io/v1", "OSImageStream"), notJudged, "OSImageStream"),
 		"a wrong group":   is(other("config.openshift.io/v1", "MachineConfiguration"), notJudged, "MachineConfiguration"),
 		"a Tuned's pools": is(other("tuned.openshift.io/v1", "Tuned", "spec: {recommend: [{machineConfigLabels: {a: b}}]}"), notJudged, "Tuned"),
-		"a Template":      is(other("template.openshift.io/v1", "Template", "objects:", listItem(0, nosmt)), notJudged, "a.yaml:5", "Template holds a MachineConfig"),
+		"a Template":      is(other("template.openshift.io/v1", "Template", "objects:", listItem(nosmt)), notJudged, "a.yaml:5", "Template holds a MachineConfig"),
 		"as text":         is(other("v1", "ConfigMap", "data:", "  config: |", indent(4, nosmt)), notJudged, "ConfigMap holds a MachineConfig"),
 		"a playbook":      is("- k8s:\n    definition:\n"+indent(6, nosmt), notJudged, "holds a MachineConfig"),
 		"raw Ignition":    is(`{"ignition": {"version": "3.2.0"}}`, notJudged, "Ignition"),

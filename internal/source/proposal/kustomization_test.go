@@ -1,6 +1,7 @@
 package proposal_test
 
 import (
+	"log"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -81,6 +82,11 @@ func TestAFaultIsPlacedWhereItIsWritten(t *testing.T) {
 	g.Expect(inOperation.Findings).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "dev/op.yaml", Line: 1}))))
 }
 
+func TestAKeyTwiceInAKustomizationIsAFault(t *testing.T) {
+	r := overlays(tree{"dev/" + kustomization: "resources: [../base]\npatches: [{path: ../prod/patch.yaml}]\npatches: []"}).read(t)
+	NewWithT(t).Expect(r.Findings).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "dev/" + kustomization, Line: 3}))))
+}
+
 func TestUnlistedFilesAreNamed(t *testing.T) {
 	g, r := NewWithT(t), overlays(tree{"prod/forgotten.yaml": config("b"), "prod/old-patch.yaml": patch("fips: true")}).read(t, "prod/"+kustomization)
 	g.Expect(r.said()).To(And(ContainSubstring("prod/forgotten.yaml: prod/kustomization.yaml does not list it"), ContainSubstring("prod/old-patch.yaml:1: No kustomization lists")))
@@ -142,6 +148,18 @@ func TestNothingIsFetched(t *testing.T) {
 		NewWithT(t).Expect(r.batches).To(BeEmpty(), text)
 	}
 	NewWithT(t).Expect(requests.Load()).To(BeZero())
+}
+
+func TestKustomizeLogsNoSecret(t *testing.T) {
+	var logged strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
+	r := tree{
+		kustomization: "resources: [a.yaml, b.yaml]\nvars: [{name: A, objref: {apiVersion: v1, kind: Secret, name: other}, fieldref: {fieldPath: data}}]",
+		"a.yaml":      strings.Replace(nosmt, "metadata:", "metadata:\n  annotations: {a: $(A)}", 1), "b.yaml": other("v1", "Secret", "data: {a: hunter2}"),
+	}.read(t)
+	NewWithT(t).Expect(r.applied()).To(HaveLen(1))
+	NewWithT(t).Expect(logged.String()).NotTo(ContainSubstring("hunter2"))
 }
 
 func TestExcludedResourcesAreLeftOut(t *testing.T) {

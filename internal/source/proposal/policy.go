@@ -86,6 +86,8 @@ func (s *scan) objectTemplate(o object, t policyTemplate, resolvesTemplates bool
 		s.object(o)
 	case resolvesTemplates && hasDirective(o.node):
 		s.cannotJudge(o, "this "+o.kind+" has a template that only the hub or the cluster can fill in")
+	case complianceType == "musthave" && isPartial(o):
+		s.cannotJudge(o, "the policy has only a part of "+o.ref().String()+", to be merged into the cluster's")
 	case complianceType == "musthave":
 		s.judged(o, merged)
 	case complianceType == "mustonlyhave" && strings.EqualFold(t.MetadataComplianceType, "musthave"):
@@ -98,6 +100,17 @@ func (s *scan) objectTemplate(o object, t policyTemplate, resolvesTemplates bool
 		s.dealtWith[o.node] = true
 		s.invalid(o.ref(), o.at(), "The policy has no valid complianceType for this "+o.kind+".", "Write musthave, mustonlyhave or mustnothave.")
 	}
+}
+
+// isPartial reports whether an object lacks what ties it to a pool, and so can only be meant for one that exists.
+func isPartial(o object) bool {
+	switch o.ref().Kind {
+	case change.KindConfig:
+		return !has(o.node, "metadata", "labels")
+	case change.KindKubeletConfig, change.KindRuntimeConfig:
+		return !has(o.node, "spec", "machineConfigPoolSelector")
+	}
+	return false
 }
 
 func hasDirective(object *yaml.Node) bool {

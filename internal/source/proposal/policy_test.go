@@ -41,6 +41,7 @@ func TestPolicies(t *testing.T) {
 		"raw of another":    is(raw("- objectDefinition:\n"+indent(4, configMap)), unrelated),
 		"a misspelt list":   is(strings.Replace(policy("musthave", nosmt), "object-templates", "objectTemplates", 1), notJudged, "Policy holds a MachineConfig"),
 		"a mere part":       is(policy("musthave", other("machineconfiguration.openshift.io/v1", "MachineConfig", "spec: {fips: true}")), notJudged, "only a part"),
+		"no selector":       is(policy("musthave", other("machineconfiguration.openshift.io/v1", "KubeletConfig", "spec: {logLevel: 2}")), notJudged, "only a part"),
 		"a forbidden state": is(policy("mustnothave", pool("worker", "paused: true")), notJudged, "forbids a state"),
 		"all of a kind":     is(policy("mustnothave", mcoVersion+"kind: MachineConfig"), notJudged, "does not name"),
 	})

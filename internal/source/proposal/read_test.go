@@ -24,6 +24,11 @@ func TestOneBadFileDoesNotHideTheRest(t *testing.T) {
 	g.Expect(r.applied()).To(Equal([][]string{{"b", "a"}}))
 }
 
+func TestAManifestThatOcWouldPassOverGetsANote(t *testing.T) {
+	r := tree{"a.yam": "# mine\n---\n" + nosmt, "README.md": "Apply this:\n" + nosmt}.read(t)
+	NewWithT(t).Expect(r.Notes).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "a.yam"}))))
+}
+
 func TestTwoFilesWithOneName(t *testing.T) {
 	g := NewWithT(t)
 	together := tree{"a.yaml": nosmt, "b.yaml": quiet}.read(t)

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/verdict"
 )
@@ -68,6 +69,7 @@ func (r *reader) readRoot(root *kustomization) *group {
 		r.outcome.CannotJudge("it is a component that none of these kustomizations uses. Check one that does", root.at(0))
 		return g
 	default:
+		r.reportRepeatedKeys(closure)
 		err := r.build(root, g)
 		if err == nil {
 			return g
@@ -76,6 +78,15 @@ func (r *reader) readRoot(root *kustomization) *group {
 	}
 	r.readUnbuilt(closure, g)
 	return g
+}
+
+// reportRepeatedKeys is for what kustomize would drop without a word, such as the first of two lists of patches.
+func (r *reader) reportRepeatedKeys(closure []*kustomization) {
+	for _, k := range closure {
+		if first, second := repeatedKey(withRepeatedKey(k.root)); first != nil && !k.file.excluded {
+			r.repeated(change.Ref{}, k.file, first, second)
+		}
+	}
 }
 
 // readUnbuilt keeps one bad file from hiding the rest, where kustomize would pass them on unchanged.

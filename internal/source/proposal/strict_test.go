@@ -22,7 +22,7 @@ func TestUnknownFieldsAreNamed(t *testing.T) {
 		"a runtime's":       is(other("machineconfiguration.openshift.io/v1", "ContainerRuntimeConfig", "spec: {containerRuntimeConfig: {pidLimit: 1}}"), faulty, "pidsLimit"),
 		"the settings'":     is("apiVersion: operator.openshift.io/v1\nkind: MachineConfiguration\nmetadata: {name: cluster}\nspec: {nodeDisruptionPolicy: {file: []}}", faulty, "files"),
 		"a line of script":  is(config("a", "export A=hunter2 B: c"), faulty, "spec.<withheld>"),
-		"an item of a list": is("apiVersion: v1\nkind: List\nitems:\n"+listItem(0, configMap)+listItem(0, config("a", "fip: true")), faulty, "a.yaml:13"),
+		"an item of a list": is("apiVersion: v1\nkind: List\nitems:\n"+listItem(configMap)+listItem(config("a", "fip: true")), faulty, "a.yaml:13"),
 		"the second file": is(ignition("3.2.0", "storage:", "  files:", "  - path: /etc/a", "  - path: /etc/b", "    content: {}"),
 			faulty, "a.yaml:13", "files[1].content", "/etc/b", "Did you mean contents?"),
 		"of a later spec": is(ignition("3.2.0", "kernelArguments: {shouldExist: [a]}"), faulty, "Ignition 3.2.0", "A later Ignition spec"),
@@ -63,7 +63,7 @@ func TestWhatOcWouldLose(t *testing.T) {
 		"a prompt of its own":  is("$ cat a.yaml\n---\n"+nosmt, notJudged, "a.yaml:1"),
 		"a fence":              is("```yaml\n"+nosmt+"```\n", notJudged, "code fence"),
 		"text after dashes":    is("--- a\n"+nosmt, notJudged, "after ---"),
-		"an array":             is(listItem(0, nosmt), notJudged, "holds a MachineConfig"),
+		"an array":             is(listItem(nosmt), notJudged, "holds a MachineConfig"),
 		"a secret that breaks": is(config("a", `osImageURL: "hunter2`), notJudged, "not valid YAML"),
 		"an unknown alias":     is(config("a", "osImageURL: *hunter2"), notJudged, "not valid YAML"),
 		"no name":              is(mcoVersion+"kind: MachineConfig\nspec: {}\n", notJudged, "has no name"),
@@ -87,24 +87,25 @@ status: {ofALaterRelease: 1}
 `
 	const asJSON = `{"apiVersion":"machineconfiguration.openshift.io/v1","kind":"MachineConfig","metadata":{"name":"a","annotations":{"a":"\ud83d\ude00"}}}`
 	expectEach(t, "a.yaml", map[string]fileCase{
-		"as Windows saves it": is(utf16, sound),
-		"as oc prints it":     is(exported, sound),
-		"separators":          is("--- # first\n# nothing\n---\n"+nosmt+"...\n---\n", sound),
-		"a stream of JSON":    is(asJSON+"\n"+strings.Replace(asJSON, `"a"`, `"b"`, 1)+"\n---\n"+config("c"), sound),
-		"copies":              is(nosmt+"---\n"+config("a", "fips: false", "kernelArguments:", "- nosmt"), sound),
-		"YAML 1.1":            is(config("a", "fips: no"), sound),
-		"anchors":             is(ignition("3.2.0", "storage:", "  files:", "  - &a {path: /a, mode: 0644}", "  - {<<: *a, path: /b}"), sound),
-		"braces in a unit":    is(ignition("3.2.0", "systemd: {units: [{name: a.service, contents: 'podman ps --format {{.ID}} ${A}'}]}"), sound),
-		"a variable of GRUB":  is(config("a", "kernelArguments: [$tuned_params, '${a}']"), sound),
-		"spec 2":              is(ignition("2.2.0", "networkd: {}", "storage: {files: [{filesystem: root, path: /a, contents: {verification: {}}}]}"), sound),
-		"relics of spec 2":    is(ignition("3.1.0", "networkd: {}", "storage: {files: [{filesystem: root, path: /a}]}"), sound, "networkd from Ignition spec 2", "filesystem from"),
-		"a typed list":        is(mcoVersion+"kind: MachineConfigList\nitems: [{metadata: {name: a}}]\n", sound),
+		"as Windows saves it":   is(utf16, sound),
+		"as oc prints it":       is(exported, sound),
+		"separators":            is("--- # first\n# nothing\n---\n"+nosmt+"...\n---\n", sound),
+		"a stream of JSON":      is(asJSON+"\n"+strings.Replace(asJSON, `"a"`, `"b"`, 1)+"\n---\n"+config("c"), sound),
+		"a number with a point": is(strings.Replace(asJSON, `"name"`, `"generation":1.0,"name"`, 1), sound),
+		"copies":                is(nosmt+"---\n"+config("a", "fips: false", "kernelArguments:", "- nosmt"), sound),
+		"YAML 1.1":              is(config("a", "fips: no"), sound),
+		"anchors":               is(ignition("3.2.0", "storage:", "  files:", "  - &a {path: /a, mode: 0644}", "  - {<<: *a, path: /b}"), sound),
+		"braces in a unit":      is(ignition("3.2.0", "systemd: {units: [{name: a.service, contents: 'podman ps --format {{.ID}} ${A}'}]}"), sound),
+		"a variable of GRUB":    is(config("a", "kernelArguments: [$tuned_params, '${a}']"), sound),
+		"spec 2":                is(ignition("2.2.0", "networkd: {}", "storage: {files: [{filesystem: root, path: /a, contents: {verification: {}}}]}"), sound),
+		"relics of spec 2":      is(ignition("3.1.0", "networkd: {}", "storage: {files: [{filesystem: root, path: /a}]}"), sound, "networkd from Ignition spec 2", "filesystem from"),
+		"a typed list":          is(mcoVersion+"kind: MachineConfigList\nitems: [{metadata: {name: a}}]\n", sound),
 	})
 }
 
 func TestAListPastTheLimitsOfOneObjectIsRead(t *testing.T) {
-	large := listItem(0, other("v1", "ConfigMap", "data: {a: "+strings.Repeat("x", 1<<20)+"}"))
-	r := tree{"a.yaml": "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat(large, 17) + listItem(0, nosmt) + listItem(0, config("b", "fip: true"))}.read(t)
+	large := listItem(other("v1", "ConfigMap", "data: {a: "+strings.Repeat("x", 1<<20)+"}"))
+	r := tree{"a.yaml": "apiVersion: v1\nkind: List\nitems:\n" + strings.Repeat(large, 17) + listItem(nosmt) + listItem(config("b", "fip: true"))}.read(t)
 	NewWithT(t).Expect(r.applied()).To(Equal([][]string{{"a"}}))
 	NewWithT(t).Expect(r.said()).To(ContainSubstring("spec.fip"))
 }
