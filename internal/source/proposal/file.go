@@ -152,11 +152,12 @@ func isCommentedSettings(f *file, text []byte) bool {
 func (r *reader) readDocuments(f *file, text []byte, into *group) {
 	fragment := 0
 	for d := range r.limits.Documents(text) {
-		if d.Err != nil {
+		switch {
+		case d.Err != nil:
 			r.refuse(f, d.Err, d.Line)
-		} else if r.readDocument(f, d, into) != nil {
+		case r.readDocument(f, d, into) != nil:
 			return
-		} else if fragment == 0 && looseScalar(d.Root, "kind") == "" && !has(d.Root, "items") && !isButane(f, d) {
+		case fragment == 0 && looseScalar(d.Root, "kind") == "" && !has(d.Root, "items") && !isButane(f, d):
 			fragment = d.Root.Line
 		}
 	}

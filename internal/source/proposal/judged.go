@@ -112,7 +112,7 @@ func (s *scan) checkIdentity(o object, apiVersion string) bool {
 	return true
 }
 
-func (s *scan) config(o object, how manner) (func(*verdict.Batch), error) {
+func (s *scan) config(o object, _ manner) (func(*verdict.Batch), error) {
 	config, err := s.digests.Config(o.manifest())
 	switch {
 	case err != nil:

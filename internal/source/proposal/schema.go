@@ -8,7 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	strictjson "sigs.k8s.io/json"
 )
 
 // maxFlaws bounds what is said of one object.
@@ -32,8 +34,21 @@ var (
 	unmarshaler  = reflect.TypeFor[json.Unmarshaler]()
 )
 
+// fits asks the API server's own decoder, which is much quicker than a search for flaws.
+func (s schema) fits(object []byte) bool {
+	value := reflect.New(s.object).Interface()
+	if unknown, err := strictjson.UnmarshalStrict(object, value); err != nil || len(unknown) > 0 {
+		return false
+	}
+	config, isConfig := value.(*mcfgv1.MachineConfig)
+	return !isConfig || s.ignition == nil || config.Spec.Config.Raw == nil || schema{object: s.ignition}.fits(config.Spec.Config.Raw)
+}
+
 // flaws returns what does not fit, but for the status, which the API server drops.
 func (s schema) flaws(object []byte) (flaws []flaw) {
+	if s.fits(object) {
+		return nil
+	}
 	var visit func(at flaw)
 	visit = func(at flaw) {
 		if len(flaws) == maxFlaws || slices.Equal(at.field, field{"status"}) {
