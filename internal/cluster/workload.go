@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,6 +46,13 @@ type Pod struct {
 
 // Key returns namespace/name.
 func (p *Pod) Key() string { return p.Namespace + "/" + p.Name }
+
+// ShareWith has the pod use another's copy of what is equal in both. Replicas are listed in a row, and there can be thousands.
+func (p *Pod) ShareWith(other *Pod) {
+	if maps.Equal(p.Labels, other.Labels) && slices.Equal(p.Programs, other.Programs) && p.Owner == other.Owner && p.Namespace == other.Namespace {
+		p.Labels, p.Programs, p.Owner, p.Namespace = other.Labels, other.Programs, other.Owner, other.Namespace
+	}
+}
 
 // Finished reports whether the pod has ended for good.
 func (p *Pod) Finished() bool { return p.Phase == corev1.PodSucceeded || p.Phase == corev1.PodFailed }

@@ -93,11 +93,10 @@ func (n *namespace) countReplica(v Verdict) {
 	}
 }
 
-// hold shares the labels of replicas, which are listed in a row, so that a budget that holds thousands costs little.
 func (n *namespace) hold(v Verdict) {
-	if last := len(n.held) - 1; last >= 0 && maps.Equal(n.held[last].Pod.Labels, v.Pod.Labels) {
-		replica := *v.Pod
-		replica.Labels, v.Pod = n.held[last].Pod.Labels, &replica
+	if last := len(n.held) - 1; last >= 0 {
+		v.Pod = new(*v.Pod)
+		v.Pod.ShareWith(n.held[last].Pod)
 	}
 	n.held = append(n.held, v)
 }

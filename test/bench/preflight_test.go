@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -39,7 +40,9 @@ func BenchmarkPreflight(b *testing.B) {
 	})
 	b.Run("dump", func(b *testing.B) {
 		g, dir := NewWithT(b), b.TempDir()
-		writeList(g, filepath.Join(dir, "cluster.json"), load.Standard(workloads.Nodes).Objects())
+		for objects := range slices.Chunk(load.Standard(workloads.Nodes).Objects(), 50) {
+			writeList(g, filepath.Join(dir, objects[0].GetName()+".json"), objects)
+		}
 		for first := 0; first < workloads.Count; first += workloads.PerNamespace {
 			var objects []client.Object
 			for i := first * workloads.Replicas; i < (first+workloads.PerNamespace)*workloads.Replicas; i++ {

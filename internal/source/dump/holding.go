@@ -88,10 +88,17 @@ func (h *holding) add(o manifest.Object) {
 	r, err := k.read(o)
 	switch {
 	case err == nil:
-		h.records = append(h.records, r)
+		h.keep(r)
 	case h.place.use == read:
 		h.fail(scope{k.name, h.place.namespace}, err)
 	}
+}
+
+func (h *holding) keep(r record) {
+	if last := len(h.records) - 1; r.pod != nil && last >= 0 && h.records[last].pod != nil {
+		r.pod.ShareWith(h.records[last].pod)
+	}
+	h.records = append(h.records, r)
 }
 
 var listKind = regexp.MustCompile(`\bkind"?: *"?(\w+)List\b`)

@@ -97,7 +97,7 @@ func readPod(pod *corev1.Pod, r *record) {
 		r.saw(c.LastTransitionTime.Time)
 	}
 	p, unwell := mco.ReadPod(pod), mco.ReadUnwellPod(pod)
-	r.state = fmt.Sprintln(p.Ready, p.Terminating)
+	r.pod, r.state = p, fmt.Sprintln(p.Ready, p.Terminating)
 	r.add = func(a *assembly) {
 		if a.pods = append(a.pods, p); unwell != nil {
 			a.UnwellPods = append(a.UnwellPods, unwell)

@@ -47,8 +47,9 @@ type record struct {
 	marks []mark
 	// state sums up what an answer can rest on, so that two copies can be compared.
 	state string
-	// One of these is set for a node, a pool or a config.
+	// One of these is set for a node, a pool, a config or a pod.
 	node   *cluster.Node
+	pod    *cluster.Pod
 	pool   *cluster.Pool
 	config *cluster.Config
 	// add puts the object's projection into a snapshot. It is nil if there is nothing to add.
