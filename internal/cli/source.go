@@ -69,7 +69,14 @@ func (a *app) liveReader() (*live.Reader, error) {
 }
 
 func (s *source) liveSnapshot(ctx context.Context, a *app) (*cluster.Snapshot, error) {
-	reader, err := a.liveReader()
+	config, err := a.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	if s.surveys {
+		config.QPS = -1 // a survey makes a small request for each node, and only a few at a time
+	}
+	reader, err := live.NewReader(config)
 	if err != nil {
 		return nil, err
 	}

@@ -54,9 +54,11 @@ func RoleOf(pod *cluster.Pod) Role {
 	return Ordinary
 }
 
+const launcherLabel = "kubevirt.io"
+
 // isLauncher reports whether the pod runs a virtual machine.
 func isLauncher(pod *cluster.Pod) bool {
-	return pod.Labels["kubevirt.io"] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || strings.HasPrefix(pod.Name, "virt-launcher-")
+	return pod.Labels[launcherLabel] == "virt-launcher" || pod.Owner.Kind == "VirtualMachineInstance" || strings.HasPrefix(pod.Name, "virt-launcher-")
 }
 
 // isMachineDisk reports whether the pod attaches a disk to a running virtual machine.

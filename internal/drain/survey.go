@@ -29,6 +29,8 @@ type namespace struct {
 	// closed has the budgets that allow no eviction at present, and what has been seen of their pods.
 	closed map[*cluster.Budget]*replicas
 
+	glances glances
+
 	held []Verdict
 	// kin are the pods whose state tells whether an operator would open a closed budget.
 	kin []Verdict
@@ -69,7 +71,7 @@ func (s *Survey) Add(pod *cluster.Pod, now time.Time) {
 	n := s.in(pod.Namespace)
 	v := Judge(pod, n.index.candidates(pod), now)
 	n.countReplica(v)
-	if len(n.closed) > 0 && !pod.Finished() && (RoleOf(pod) == Storage || databaseOf(pod) != "") {
+	if len(n.closed) > 0 && !pod.Finished() && isKin(pod) {
 		n.kin = append(n.kin, v)
 	}
 	switch {
@@ -82,6 +84,8 @@ func (s *Survey) Add(pod *cluster.Pod, now time.Time) {
 		n.hold(v)
 	}
 }
+
+func isKin(pod *cluster.Pod) bool { return RoleOf(pod) == Storage || databaseOf(pod) != "" }
 
 func (n *namespace) countReplica(v Verdict) {
 	for _, b := range v.Budgets {

@@ -7,16 +7,18 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/drain"
+	"mcremediation.io/operator/internal/pick"
 )
 
 const closed = `{spec: {maxUnavailable: 0}, status: {expectedPods: 1, currentHealthy: 1, desiredHealthy: 1}}`
 
-func labelled(labels string) string { return "{metadata: {labels: {" + labels + "}}}" }
+func labelled(pairs string) string { return "{metadata: {labels: {" + pairs + "}}}" }
 
-func selecting(labels string) string { return "{spec: {selector: {matchLabels: {" + labels + "}}}}" }
+func selecting(pairs string) string { return "{spec: {selector: {matchLabels: {" + pairs + "}}}}" }
 
 func (s *scene) survey(instances ...*cluster.Instance) *drain.Survey {
 	survey := drain.NewSurvey(s.Budgets)
@@ -25,6 +27,29 @@ func (s *scene) survey(instances ...*cluster.Instance) *drain.Survey {
 	}
 	for _, instance := range instances {
 		survey.AddInstance(instance)
+	}
+	return survey
+}
+
+// surveyByGlances adds only the pods that their metadata calls for. Bystanders keep that from being the whole namespace.
+func (s *scene) surveyByGlances() *drain.Survey {
+	survey, pods := drain.NewSurvey(s.Budgets), slices.Concat(s.DrainingPods, s.Peers)
+	for _, pod := range pick.Where(pods, func(pod *cluster.Pod) bool { return pod.Node != "" }) {
+		survey.Glance(&cluster.Pod{
+			Namespace: pod.Namespace, Name: pod.Name, Labels: pod.Labels, Owner: pod.Owner, Evictable: pod.Evictable, Terminating: pod.Terminating, GraceEnds: pod.GraceEnds,
+		}, now)
+		survey.Glance(&cluster.Pod{Namespace: pod.Namespace, Name: "bystander"}, now)
+	}
+	for _, query := range survey.Queries() {
+		for _, pod := range pods {
+			matches := func(text string) bool {
+				selector, err := labels.Parse(text)
+				return err == nil && selector.Matches(pod.Labels)
+			}
+			if pod.Namespace == query.Namespace && (len(query.Selectors) == 0 || slices.ContainsFunc(query.Selectors, matches)) {
+				survey.Add(pod, now)
+			}
+		}
 	}
 	return survey
 }
@@ -92,6 +117,7 @@ func TestWhatASurveyForesees(t *testing.T) {
 		"one whose replica is not Ready": {primary().pod("a/pg-2", labelled(database+"replica"), unready), "BudgetNeverAllows pg-1"},
 	} {
 		NewWithT(t).Expect(prospects(c.survey())).To(Equal(c.want), name)
+		NewWithT(t).Expect(prospects(c.surveyByGlances())).To(Equal(c.want), "by glances: "+name)
 	}
 }
 

@@ -120,12 +120,12 @@ func (r *Reader) readDrains(ctx context.Context, draining []string) (*drains, er
 // podsOn asks the server's cache, which is indexed by node. For a quorum read, servers before 1.31
 // would scan every pod in etcd, so a pod that is to be deleted is read again by itself.
 func (r *Reader) podsOn(ctx context.Context, node string) (map[string]*cluster.Pod, error) {
-	selection := metav1.ListOptions{
-		FieldSelector:   fields.OneTermEqualSelector("spec.nodeName", node).String(),
-		ResourceVersion: "0",
-	}
-	pods, err := newSource("pods", r.clients.core.Pods(metav1.NamespaceAll), selection, afresh(mco.ReadPod)).read(ctx, nil, nil)
+	pods, err := newSource("pods", r.clients.core.Pods(metav1.NamespaceAll), cachedOn(node), afresh(mco.ReadPod)).read(ctx, nil, nil)
 	return pods.items, err
+}
+
+func cachedOn(node string) metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.nodeName", node).String(), ResourceVersion: "0"}
 }
 
 // budgetsNear returns the budgets in the namespaces of the pods that a drain evicts.

@@ -3,15 +3,20 @@ package live
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"sync"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/drain"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 )
 
 const (
@@ -21,65 +26,127 @@ const (
 	maxResurveyed = 20
 )
 
-// Survey judges every pod of the cluster, a page at a time. It always returns a survey, whose gaps name what the error kept from it.
+// Survey judges every pod that is on a node. It always returns a survey, whose gaps name what the error kept from it.
+//
+// A list in pages comes from etcd, and costs most servers several times what their cache does. So the pods' metadata
+// is read from the cache, a node at a time, and only the few pods that it does not clear are read in full.
 func (r *Reader) Survey(ctx context.Context) (*drain.Survey, error) {
-	survey, err := r.startSurvey(ctx)
-	return survey, errors.Join(err, r.surveyPods(ctx, survey, metav1.NamespaceAll))
+	s, budgetsErr := r.startSurvey(ctx)
+	err := s.glance(ctx)
+	if err == nil {
+		err = forEach(ctx, s.Queries(), s.add)
+	}
+	return s.Survey, errors.Join(budgetsErr, s.finish(ctx, err, metav1.NamespaceAll))
 }
 
 // Resurvey brings a complete survey up to date with the budgets, and reads pods only where those have changed.
-// Past a few such namespaces it leaves the rest to the next call. It does not see a pod that changes no budget.
+// Past a few such namespaces it leaves the rest to the next call, and it leaves a large one to the next Survey.
 func (r *Reader) Resurvey(ctx context.Context, earlier *drain.Survey) (*drain.Survey, error) {
-	survey, err := r.startSurvey(ctx)
+	s, err := r.startSurvey(ctx)
 	if err != nil {
-		return survey, err
+		return s.Survey, err
 	}
-	changed := survey.ChangedSince(earlier)
+	changed := pick.Where(s.ChangedSince(earlier), func(namespace string) bool { return !earlier.IsLarge(namespace) })
 	changed = changed[:min(len(changed), maxResurveyed)]
 	for _, namespace := range changed {
-		if err := r.surveyPods(ctx, survey, namespace); err != nil {
-			return survey, err
+		if err := s.finish(ctx, s.add(ctx, drain.Query{Namespace: namespace}), namespace); err != nil {
+			return s.Survey, err
 		}
 	}
-	survey.TakeOver(earlier, changed)
-	return survey, nil
+	s.TakeOver(earlier, changed)
+	return s.Survey, nil
 }
 
-func (r *Reader) startSurvey(ctx context.Context) (*drain.Survey, error) {
+// surveyor fills a survey from several requests at once.
+type surveyor struct {
+	*drain.Survey
+	reader  *Reader
+	mu      sync.Mutex
+	glanced int
+}
+
+func (r *Reader) startSurvey(ctx context.Context) (*surveyor, error) {
 	budgets, err := r.budgetsIn(ctx, metav1.NamespaceAll)
 	survey := drain.NewSurvey(sorted(budgets))
 	survey.Live, survey.BudgetsGap = true, gapOfAny(err)
-	return survey, err
+	return &surveyor{Survey: survey, reader: r}, err
 }
 
-// surveyPods also reads the virtual machines, if a pod runs one.
-func (r *Reader) surveyPods(ctx context.Context, survey *drain.Survey, namespace string) error {
-	count := 0
-	judge := func(pod *corev1.Pod) *struct{} {
-		survey.Add(mco.ReadPod(pod), r.Clock.Now())
-		if count++; count%podPageSize == 0 && r.Progress != nil {
-			r.Progress("pods", count)
-		}
-		return nil
-	}
-	_, err := newSource("pods", r.clients.core.Pods(namespace), metav1.ListOptions{Limit: podPageSize}, afresh(judge)).read(ctx, nil, nil)
-	if survey.PodsGap = gapOfAny(err); err != nil || !survey.NeedsInstances() {
+func (s *surveyor) glance(ctx context.Context) error {
+	nodes, err := newSource("nodes", s.reader.nodes().metadata, metav1.ListOptions{Limit: metadataPageSize},
+		afresh(func(*metav1.PartialObjectMetadata) *struct{} { return &struct{}{} })).read(ctx, nil, nil)
+	if err != nil {
 		return err
 	}
-	instances := r.clients.dynamic.Resource(mco.InstanceResource).Namespace(namespace)
-	found, err := newSource(mco.InstanceResource.Resource, instances, metav1.ListOptions{Limit: pageSize}, afresh(readInstance)).read(ctx, nil, nil)
-	for _, instance := range found.items {
-		survey.AddInstance(instance)
+	pods := s.reader.clients.metadata.Resource(corev1.SchemeGroupVersion.WithResource("pods"))
+	return forEach(ctx, slices.Sorted(maps.Keys(nodes.items)), func(ctx context.Context, node string) error {
+		return stream(ctx, "pods", pods, cachedOn(node), func(metadata *metav1.PartialObjectMetadata) {
+			pod := mco.ReadPod(&corev1.Pod{ObjectMeta: metadata.ObjectMeta})
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.Glance(pod, s.reader.Clock.Now())
+			if s.glanced++; s.glanced%podPageSize == 0 && s.reader.Progress != nil {
+				s.reader.Progress("pods", s.glanced)
+			}
+		})
+	})
+}
+
+// add reads a whole namespace in pages, and the few pods of a selector from the cache.
+func (s *surveyor) add(ctx context.Context, query drain.Query) error {
+	added := sets.New[string]() // two selectors can match one pod
+	judge := func(pod *corev1.Pod) {
+		if !added.Has(pod.Name) {
+			added.Insert(pod.Name)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.Add(mco.ReadPod(pod), s.reader.Clock.Now())
+		}
 	}
-	survey.InstancesGap = gapOfAny(err)
+	pods := s.reader.clients.core.Pods(query.Namespace)
+	if len(query.Selectors) == 0 {
+		return stream(ctx, "pods", pods, metav1.ListOptions{Limit: podPageSize}, judge)
+	}
+	for _, selector := range query.Selectors {
+		if err := stream(ctx, "pods", pods, metav1.ListOptions{LabelSelector: selector, ResourceVersion: "0"}, judge); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish notes how the read of the pods ended, and reads the virtual machines if a pod runs one.
+func (s *surveyor) finish(ctx context.Context, podsErr error, namespace string) error {
+	if s.PodsGap = gapOfAny(podsErr); podsErr != nil || !s.NeedsInstances() {
+		return podsErr
+	}
+	instances := s.reader.clients.dynamic.Resource(mco.InstanceResource).Namespace(namespace)
+	err := stream(ctx, mco.InstanceResource.Resource, instances, metav1.ListOptions{Limit: pageSize}, func(object *unstructured.Unstructured) {
+		// One of another form is left out, so that its machine counts as not examined.
+		var vmi mco.VirtualMachineInstance
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &vmi) == nil {
+			s.AddInstance(mco.ReadInstance(&vmi))
+		}
+	})
+	s.InstancesGap = gapOfAny(err)
 	return err
 }
 
-// readInstance returns nil for an object of another form, whose machine then counts as not examined.
-func readInstance(object *unstructured.Unstructured) *cluster.Instance {
-	var vmi mco.VirtualMachineInstance
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &vmi) != nil {
-		return nil
+// stream hands over the objects of a list, and keeps none.
+func stream[O object, L runtime.Object](ctx context.Context, resource string, client typedClient[L], selection metav1.ListOptions, use func(O)) error {
+	_, err := newSource(resource, client, selection, afresh(func(obj O) *struct{} { use(obj); return nil })).read(ctx, nil, nil)
+	return err
+}
+
+// forEach works on a few items at a time. The first error stops it.
+func forEach[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(maxParallel)
+	for i := 0; i < len(items) && working.Err() == nil; i++ {
+		group.Go(func() error { return do(working, items[i]) })
 	}
-	return mco.ReadInstance(&vmi)
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
 }

@@ -24,23 +24,32 @@ func heldIn(survey *drain.Survey, err error) (pods []string, _ error) {
 	return pods, err
 }
 
-func TestASurveyReadsEveryPageAndThenOnlyWhatHasChanged(t *testing.T) {
+func TestASurveyReadsInFullOnlyWhatMayBeHeld(t *testing.T) {
 	f := newFixture(t, servers)
-	// The one workload that is held is on the second page.
-	work := load.Workloads{Count: 10, Replicas: 26, PerNamespace: 1, Nodes: small.Nodes, StrictEvery: 10}
+	work := load.Workloads{Count: 6, Replicas: 3, PerNamespace: 3, Nodes: small.Nodes, StrictEvery: 6}
 	f.must(work.Fill(t.Context(), f.Client))
+	stuck := load.DaemonPod(3)
+	stuck.ObjectMeta = metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "stuck"}
+	f.create(stuck)
+	f.must(f.Client.Delete(t.Context(), stuck))
+	f.skipAnHour()
 	reader := f.reader(f.operatorConfig())
-	first, err := reader.Survey(t.Context())
-	f.Expect(heldIn(first, err)).To(And(HaveLen(26), HaveEach(HavePrefix("BudgetNeverAllows team-0009/"))))
-	f.Expect(f.requests.with("/pods?")).To(HaveLen(2))
+	var first *drain.Survey
+	f.Eventually(func() (_ []string, err error) {
+		f.requests.clear()
+		first, err = reader.Survey(t.Context())
+		return heldIn(first, err)
+	}).Should(HaveExactElements("Terminating default/stuck", HavePrefix("BudgetNeverAllows team-0001/app-0005-"), ContainSubstring("app-0005"), ContainSubstring("app-0005")))
+	f.Expect(f.requests.with("/api/v1/pods?")).To(And(HaveLen(small.Nodes), HaveEach(ContainSubstring("spec.nodeName"))))
+	f.Expect(f.requests.with("/namespaces/")).To(ConsistOf(ContainSubstring("/default/pods?limit="), ContainSubstring("/team-0001/pods?labelSelector=app%3Dapp-0005")))
 
 	f.requests.clear()
-	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(HaveLen(26))
+	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(HaveLen(4))
 	f.Expect(f.requests.with("/")).To(ConsistOf(ContainSubstring("poddisruptionbudgets")))
 
-	f.must(f.Client.DeleteAllOf(t.Context(), &policyv1.PodDisruptionBudget{}, client.InNamespace("team-0009")))
-	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(BeEmpty())
-	f.Expect(f.requests.with("/pods?")).To(ConsistOf(ContainSubstring("/namespaces/team-0009/")))
+	f.must(f.Client.DeleteAllOf(t.Context(), &policyv1.PodDisruptionBudget{}, client.InNamespace("team-0001")))
+	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(ConsistOf("Terminating default/stuck"))
+	f.Expect(f.requests.with("/pods?")).To(ConsistOf(ContainSubstring("/namespaces/team-0001/")))
 
 	nobody := f.operatorConfig()
 	nobody.BearerToken = "not a token"
@@ -67,9 +76,10 @@ func TestASurveyAsksKubeVirtAboutItsMachines(t *testing.T) {
 	launcher.ObjectMeta = metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "virt-launcher-win-abcde"}
 	f.create(launcher)
 	reader := f.reader(f.operatorConfig())
-	unanswered, err := reader.Survey(t.Context())
-	f.Expect(err).To(HaveOccurred())
-	f.Expect(unanswered).To(And(HaveField("InstancesGap", cluster.GapAbsent), HaveField("Outlook().UnknownMachines", HaveLen(1))))
+	f.Eventually(func() *drain.Survey {
+		survey, _ := reader.Survey(t.Context()) // its gap tells of the error
+		return survey
+	}).Should(And(HaveField("InstancesGap", cluster.GapAbsent), HaveField("Outlook().UnknownMachines", HaveLen(1))))
 
 	crd, instance := &apiextensionsv1.CustomResourceDefinition{}, &unstructured.Unstructured{}
 	f.must(yaml.Unmarshal([]byte(instanceCRD), crd))
