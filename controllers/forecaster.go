@@ -19,7 +19,7 @@ const (
 	budgetsInterval = tick * 5 / 6
 	// sweepRetry is the wait after a read that has failed, since the API server may be the one in trouble.
 	sweepRetry = 5 * time.Minute
-	// sweepTimeout is about how long the API server keeps the pages of a list.
+	// sweepTimeout keeps a request that hangs from freezing the gauges.
 	sweepTimeout = 5 * time.Minute
 	// forecastPause keeps a burst of diagnoses from being assessed one by one.
 	forecastPause = 2 * time.Second
