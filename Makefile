@@ -44,7 +44,8 @@ test: build ## Run all tests, on real API servers. PACKAGES that you name get th
 
 # UNRACED are pure, or they start the operator and the CLI, which test/faults also does. The detector would make test/e2e five times as costly.
 UNRACED = $(addprefix mcremediation.io/operator/,$(addprefix test/,e2e upgrade sim packaging testenv cases declarations) \
-	$(addprefix internal/,action change cli controlplane diagnosis disruption drain fault ignition installdir manual preflight report repair/policy source/manifest source/proposal))
+	$(addprefix internal/,action change cli controlplane diagnosis disruption drain fault ignition installdir \
+		manual preflight report repair/policy source/manifest source/proposal verdict))
 test-race: ## Run the tests of concurrent code again, with the race detector
 	@$(MAKE) --no-print-directory test PACKAGES="$(filter-out $(UNRACED),$(shell go list ./...))"
 
