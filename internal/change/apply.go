@@ -23,6 +23,7 @@ func (r *review) apply() {
 	}
 	nodesMayMove := false
 	for _, edit := range r.Pools {
+		r.judgeLimit(edit)
 		r.applyPool(&next, edit)
 		nodesMayMove = nodesMayMove || edit.SetsNodeSelector
 	}
@@ -31,7 +32,7 @@ func (r *review) apply() {
 		case d.Kind == KindPool:
 			delete(next.Pools, d.Name)
 			nodesMayMove = true
-		case d.Kind == KindConfig && c != nil && !c.Rendered:
+		case d.Kind == KindConfig && c != nil && !c.Rendered && !mco.FromTemplate(c):
 			delete(next.Configs, d.Name)
 			r.origins[d.Name] = d.Ref
 		}

@@ -47,8 +47,9 @@ type review struct {
 	fipsBugSeen bool
 
 	preview Preview
-	// said keeps what is true of a config from being said again for each of its pools.
-	said sets.Set[string]
+	// said and places, which says where each finding is, keep what is true of a config from being said again for each of its pools.
+	said   sets.Set[string]
+	places map[string]int
 }
 
 // Check says what a proposal would do to a cluster.
@@ -58,7 +59,7 @@ func newReview(s *cluster.Snapshot, proposal Proposal) *review {
 	r := &review{
 		Proposal: proposal, before: worldOf(s, mco.Assign(s)), release: mco.ClusterRelease(s), origins: map[string]Ref{},
 		names: sets.New(cluster.ConfigNames(proposal.Configs)...), declared: fault.Declared(proposal.Configs),
-		editedPools: sets.New[string](), said: sets.New[string](),
+		editedPools: sets.New[string](), said: sets.New[string](), places: map[string]int{},
 	}
 	r.fipsBugSeen = slices.ContainsFunc(r.before.pools, showsFIPSBug)
 	return r
@@ -68,10 +69,16 @@ func (r *review) run() Preview {
 	r.apply()
 	r.rules = disruption.RulesOf(r.after.Snapshot)
 	r.judgeRelease()
+	r.judgeSettings()
 	r.judgeDeletions()
 	r.judgeMembership()
-	for _, p := range r.after.pools {
-		r.judgePool(p)
+	// A fault that custom pools inherit is reported on the built-in one.
+	for _, builtIn := range []bool{true, false} {
+		for _, p := range r.after.pools {
+			if mco.BuiltIn(p.Name) == builtIn {
+				r.judgePool(p)
+			}
+		}
 	}
 	for _, c := range r.Configs {
 		r.judgeConfig(c)
@@ -84,33 +91,4 @@ func (r *review) judgeRelease() {
 	if r.release.Known() && !r.release.Checked() {
 		r.cannotJudge(r.proposedRefs(), "What %s allows: this program knows the releases up to %s.", r.release, mco.NewestRelease())
 	}
-}
-
-// transition is a pool with its merged configs, without the proposal and with it.
-type transition struct {
-	*fault.Pool
-	// old is the same pool or, for one that is new, the worker pool, since its nodes come from there.
-	old      *fault.Pool
-	from, to *cluster.Config
-}
-
-func (r *review) judgePool(p *fault.Pool) {
-	old := r.predecessor(p.Name)
-	changed := !slices.Equal(old.Sources, p.Sources)
-	if !changed && !r.editedPools.Has(p.Name) && slices.Equal(old.Members, p.Members) {
-		return
-	}
-	t := transition{Pool: p, old: old, from: mco.Merge(old.Sources, p.Release), to: mco.Merge(p.Sources, p.Release)}
-	if sound := r.judgeSelection(t) && (!changed || r.judgeSources(t)); sound {
-		r.addRollout(t)
-	}
-}
-
-func (r *review) predecessor(name string) *fault.Pool {
-	for _, candidate := range []string{name, mco.WorkerPool} {
-		if p := r.before.byName[candidate]; p != nil {
-			return p
-		}
-	}
-	return fault.NoPool(r.before.Snapshot)
 }

@@ -27,32 +27,41 @@ func TestWhatBreaksAHost(t *testing.T) {
 		certain bool
 		says    string
 	}{
-		file("/usr/bin/tool", "x"):                                                 {applyFailed, certain, "/usr/bin/tool is under /usr"},
-		file("/lib/systemd/system/a.service", "x"):                                 {applyFailed, certain, "read-only"},
-		file("/usr/locale/a", "x"):                                                 {applyFailed, certain, "read-only"},
-		file("/data/a", "x"):                                                       {applyFailed, uncertain, "root directory"},
-		"systemd: {units: [{name: crio.service, mask: true}]}":                     {invalid, certain, "crio.service is masked"},
-		"systemd: {units: [{name: kubelet.service, enabled: false}]}":              {invalid, certain, "kubelet.service is disabled"},
-		file("/etc/systemd/system/crio.service", ""):                               {invalid, certain, "masks it"},
-		file("/etc/crio/crio.conf.d/99-x", "[crio]\nhunter2"):                      {invalid, certain, "not valid TOML at line 2"},
-		file("/etc/containers/storage.conf", "a = hunter2"):                        {invalid, certain, "not valid TOML"},
-		file(mco.RegistriesFile, "[registry]\nlocation = 'hunter2'"):               {invalid, certain, "wrong type"},
-		file(mco.RegistriesFile+".d/a.conf", "[[registry]"):                        {invalid, certain, "not valid TOML"},
-		file(mco.PolicyFile, "{\n\"default\": hunter2}"):                           {invalid, certain, "not valid JSON at line 2"},
-		file(mco.PolicyFile, ""):                                                   {invalid, certain, "not valid JSON"},
-		file(mco.PolicyFile, "{}"):                                                 {invalid, certain, "no default"},
-		file(mco.ForceFile, ""):                                                    {unsupported, certain, "forcefile"},
-		file("/var"+mco.ForceFile, ""):                                             {unsupported, certain, "forcefile"},
-		file("/etc/tmpfiles.d/a.conf", "# a\nf+ "+mco.ForceFile+" 0644\n"):         {unsupported, certain, "makes the forcefile"},
-		file("/etc/tmpfiles.d/a.conf", "f %t/machine-config-daemon-force"):         {unsupported, certain, "makes the forcefile"},
-		unit("a.service", touch, "enabled: true"):                                  {unsupported, uncertain, "a.service makes the forcefile"},
-		file("/opt/a", "date >"+mco.ForceFile) + "," + unit("a.service", runA, ""): {unsupported, uncertain, "/opt/a makes the forcefile"},
+		file("/usr/bin/tool", "x"):                                                         {applyFailed, certain, "/usr/bin/tool is under /usr"},
+		file("/lib/systemd/system/a.service", "x"):                                         {applyFailed, certain, "read-only"},
+		file("/usr/locale/a", "x"):                                                         {applyFailed, certain, "read-only"},
+		file("/proc/sys/vm/swappiness", "1"):                                               {applyFailed, certain, "no file can be made"},
+		file("/etc/systemd/system/kubelet.service.d/20-logging.conf/a", "x"):               {applyFailed, certain, "20-logging.conf is a file in 00-worker"},
+		file(mco.RegistriesFile+".d/a.conf", oldFormat):                                    {invalid, certain, "a drop-in may not"},
+		file(mco.RegistriesFile, oldFormat+"[[registry]]\nlocation = 'a'"):                 {invalid, certain, "mixes"},
+		file(mco.PolicyFile, `{"default": [{"type": "hunter2"}]}`):                         {invalid, certain, "unknown type"},
+		file("/etc/crio/crio.conf.d/99-x", "a = {\nb = 1,\n}"):                             {invalid, certain, "not valid TOML"},
+		unit("a.service", "[Service]\nExecStart=/bin/sh -c 'touch "+mco.ForceFile+"'", ""): {unsupported, uncertain, "makes the forcefile"},
+		file("/data/a", "x"):                                                               {applyFailed, uncertain, "root directory"},
+		"systemd: {units: [{name: crio.service, mask: true}]}":                             {invalid, certain, "crio.service is masked"},
+		"systemd: {units: [{name: kubelet.service, enabled: false}]}":                      {invalid, certain, "kubelet.service is disabled"},
+		file("/etc/systemd/system/crio.service", ""):                                       {invalid, certain, "masks it"},
+		file("/etc/crio/crio.conf.d/99-x", "[crio]\nhunter2"):                              {invalid, certain, "not valid TOML at line 2"},
+		file("/etc/containers/storage.conf", "a = hunter2"):                                {invalid, certain, "not valid TOML"},
+		file(mco.RegistriesFile, "[registry]\nlocation = 'hunter2'"):                       {invalid, certain, "wrong type"},
+		file(mco.RegistriesFile+".d/a.conf", "[[registry]"):                                {invalid, certain, "not valid TOML"},
+		file(mco.PolicyFile, "{\n\"default\": hunter2}"):                                   {invalid, certain, "not valid JSON at line 2"},
+		file(mco.PolicyFile, ""):                                                           {invalid, certain, "not valid JSON"},
+		file(mco.PolicyFile, "{}"):                                                         {invalid, certain, "no default"},
+		file(mco.ForceFile, ""):                                                            {unsupported, certain, "forcefile"},
+		file("/var"+mco.ForceFile, ""):                                                     {unsupported, certain, "forcefile"},
+		file("/etc/tmpfiles.d/a.conf", "# a\nf+ "+mco.ForceFile+" 0644\n"):                 {unsupported, certain, "makes the forcefile"},
+		file("/etc/tmpfiles.d/a.conf", "f %t/machine-config-daemon-force"):                 {unsupported, certain, "makes the forcefile"},
+		unit("a.service", touch, "enabled: true"):                                          {unsupported, uncertain, "a.service makes the forcefile"},
+		file("/opt/a", "date >"+mco.ForceFile) + "," + unit("a.service", runA, ""):         {unsupported, uncertain, "/opt/a makes the forcefile"},
 	} {
 		w := newWorld(t, "4.18")
 		w.Expect(w.apply(worker(ignition(members)))).To(And(find(want.cause, want.certain, want.says), HaveField("Rollouts", BeEmpty()),
 			HaveField("Findings", ConsistOf(HaveField("Culprits", ConsistOf("99-new"))))), members)
 	}
 }
+
+const oldFormat = "[registries.insecure]\nregistries = ['a']\n"
 
 const runA = "[Service]\nExecStart=-/bin/sh /opt/a\n"
 
@@ -64,11 +73,40 @@ func TestWhatOnlyLooksAsIfItBrokeAHost(t *testing.T) {
 		file("/etc/crio/crio.conf.d/99-x", ""), file(mco.RegistriesFile+".d/README", "not TOML"),
 		file(mco.PolicyFile, `{"default": [{"type": "reject"}]}`),
 		file("/etc/tmpfiles.d/a.conf", "r "+mco.ForceFile+"\n# f "+mco.ForceFile+"\nf "+mco.ForceFile+"d"),
+		file(mco.RegistriesFile, oldFormat), file(mco.RegistriesFile, strings.Repeat("[[registry]]\nlocation = 'a.example'\nmirror = [{location = 'b.example'}]\n", 500)),
+		file("/opt/a", `echo "to force it, run: touch `+mco.ForceFile+`"`) + "," + unit("a.service", runA, ""),
 		file("/opt/a", "touch "+mco.ForceFile), unit("a.service", touch, "enabled: false"),
 		unit("a.service", "[Unit]\nConditionPathExists="+mco.ForceFile+"\n[Service]\nExecStart=/bin/sh -c 'touch /run/a; rm "+mco.ForceFile+"'\n", ""),
 	} {
 		w := newWorld(t, "4.18")
 		w.Expect(w.apply(worker(ignition(members)))).To(pass(), members)
+	}
+}
+
+func TestUsrIsWritableOnPackageRHEL(t *testing.T) {
+	w := newWorld(t, "4.16")
+	for _, n := range w.Nodes {
+		n.Labels["node.openshift.io/os_id"] = "rhel"
+	}
+	w.Expect(w.apply(worker(ignition(file("/usr/bin/a", "a"))))).To(pass())
+	w.Nodes["worker-1"].Labels["node.openshift.io/os_id"] = "rhcos"
+	w.Expect(w.apply(worker(ignition(file("/usr/bin/a", "a"))))).To(find(applyFailed, certain, "/usr"))
+}
+
+func TestAnOlderReleaseGoesByWhatTheNodesRun(t *testing.T) {
+	for version, cure := range map[string]bool{"4.14": true, "4.16": false} {
+		w := newWorld(t, version)
+		w.Configs["99-new"] = worker(disk)
+		w.render("worker")
+		w.Pools["worker"].Completed = w.Pools["worker"].Target
+		w.Expect(len(w.remove(change.KindConfig, "99-new").Findings) == 0).To(Equal(cure), version)
+	}
+}
+
+func TestAPolicyThatTheServerWouldRefuseIsNotJudged(t *testing.T) {
+	w := newWorld(t, "4.18")
+	for _, action := range []cluster.PolicyAction{{Type: "none"}, {Type: "Restart"}} {
+		w.Expect(w.check(change.Proposal{Settings: &cluster.Settings{Policy: cluster.Policy{SSHKey: []cluster.PolicyAction{action}}}})).To(doubt("NodeDisruptionPolicy"))
 	}
 }
 
@@ -144,7 +182,7 @@ func TestKernels(t *testing.T) {
 }
 
 func TestOverridesLetOnlyTheirOwnSectionThrough(t *testing.T) {
-	disk := worker(ignition("storage: {disks: [{device: /dev/sdb}]}"))
+	disk := worker(disk)
 	w := newWorld(t, "5.0.0")
 	w.Expect(w.apply(disk)).To(find(unsupported, certain, "/dev/sdb"))
 	w.NoteGap(cluster.PartSettings, cluster.GapForbidden)
@@ -170,7 +208,7 @@ func TestAFaultThatWasThereBeforeIsNotCertain(t *testing.T) {
 		w.Expect(w.apply(worker(specs[0]))).To(find(cause, certain, ""), specs[0])
 		w.Configs["99-new"] = worker(specs[0])
 		w.Expect(w.apply(worker(specs[1]))).To(find(cause, uncertain, ""), specs[1])
-		w.Expect(w.apply(config("50-other", "worker", motd)).Findings).NotTo(ContainElement(HaveField("Certain", true)), specs[0])
+		w.Expect(w.apply(config("50-other", "worker", motd))).To(pass(), specs[0])
 		w.Expect(w.apply(worker(motd))).To(pass(), specs[0])
 		w.Expect(w.remove(change.KindConfig, "99-new")).To(changeNothing(), specs[0])
 	}
@@ -182,7 +220,8 @@ func TestEachFaultOfAConfigIsNamedOnce(t *testing.T) {
 	w.render("infra")
 	w.rollOut("infra")
 	both := worker(ignition(file("/usr/a", "a"), "systemd: {units: [{name: crio.service, mask: true}]}"))
-	w.Expect(w.apply(both, config("98-bad", "worker", "kernelType: fast"))).To(And(HaveField("Findings", HaveLen(3)), HaveField("Rollouts", BeEmpty())))
+	w.Expect(w.apply(both, config("98-bad", "worker", "kernelType: fast"))).To(And(HaveField("Findings", And(HaveLen(3),
+		HaveEach(And(HaveField("Pool", "worker"), HaveField("AlsoIn", ConsistOf(change.Hit{Pool: "infra", Certain: true})))))), HaveField("Rollouts", BeEmpty())))
 }
 
 func TestACopiedAnnotationIsNamed(t *testing.T) {

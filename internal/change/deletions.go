@@ -28,6 +28,9 @@ func (r *review) judgeDeletions() {
 			r.judgePoolDeletion(d.Ref)
 		case d.Kind == KindConfig && r.before.Configs[d.Name].Rendered:
 			r.judgeRenderDeletion(d.Ref, users[d.Name])
+		case d.Kind == KindConfig && mco.FromTemplate(r.before.Configs[d.Name]):
+			r.report(d.Ref, invalid([]string{d.Name}, "Leave it. To change one of its files, override that in a config of your own.",
+				"%s is the release's own. The MCO writes it again, and a render from before it has done so would break every node.", d.Name), false)
 		}
 	}
 }

@@ -1,15 +1,28 @@
 package change
 
 import (
+	"slices"
+
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/pick"
 )
 
+// fipsChange leaves out a fault that the pool has already, if the proposal has no hand in it.
 func (r *review) fipsChange(t transition) verdict {
 	if r.alone {
 		return r.fipsAlone(t)
 	}
+	v := r.fipsFault(t)
+	involved := pick.Where(slices.Concat(t.Sources, t.old.Sources), func(c *cluster.Config) bool { return c.FIPS || fault.IsRealtime(c) })
+	if v.Fault != nil && !v.certain && len(r.refsOf(cluster.ConfigNames(involved))) == 0 {
+		r.note(nil, "Pool %s is stuck over FIPS already, and this change does not mend that. See oc mcr diagnose.", t.Name)
+		return verdict{}
+	}
+	return v
+}
+
+func (r *review) fipsFault(t transition) verdict {
 	runs := t.old.RunsFIPS()
 	atRisk := len(t.RealtimeBeforeFIPS()) > 0
 	hadFIPS := t.from.FIPS && (!r.fipsBugSeen || len(t.old.RealtimeBeforeFIPS()) == 0)

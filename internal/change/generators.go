@@ -62,12 +62,19 @@ func (r *review) applyGenerators(next *cluster.Snapshot) {
 	for _, d := range r.Deletions {
 		if g := stored[d.Ref]; g != nil {
 			delete(after, d.Ref)
-			r.generate(next, g, selectedBy(g, r.before.Snapshot), d.Ref)
+			if r.hasGenerated(g) {
+				r.generate(next, g, selectedBy(g, r.before.Snapshot), d.Ref)
+			}
 		}
 	}
 	proposed := r.proposedGenerators()
 	for _, g := range proposed {
-		if old := stored[refOf(g.Generator)]; r.judgeGenerator(g, selectedBy(g.Generator, next)) {
+		old := stored[refOf(g.Generator)]
+		if old != nil && old.Spec == g.Spec && g.ignored != "" {
+			r.note([]Ref{refOf(old)}, "%s sets %s, which the kubelet does not have. The cluster has it like that already.", refOf(old), g.ignored)
+			g.ignored = ""
+		}
+		if r.judgeGenerator(g, selectedBy(g.Generator, next)) {
 			after[refOf(g.Generator)] = g.Generator
 			r.regenerate(next, old, g.Generator, refOf(g.Generator))
 			delete(stored, refOf(g.Generator))
@@ -79,6 +86,11 @@ func (r *review) applyGenerators(next *cluster.Snapshot) {
 		}
 	}
 	r.countGenerators(next, proposed, after)
+}
+
+// hasGenerated is false for a generator that fails, and has never succeeded.
+func (r *review) hasGenerated(g *cluster.Generator) bool {
+	return g.Failure == "" || slices.ContainsFunc(r.before.SortedConfigs(), func(c *cluster.Config) bool { return c.Owner == refOf(g).String() })
 }
 
 // selectedBy adds the labels of a built-in pool, which a dump may lack.

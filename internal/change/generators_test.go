@@ -69,6 +69,11 @@ func TestGeneratorsRollThePoolsThatInheritTheirConfigs(t *testing.T) {
 	w.Expect(w.check(maxPods)).To(changeNothing())
 	w.Expect(w.check(kubelet(forWorkers + "kubeletConfig: {maxPods: 400}"))).To(both)
 	w.Expect(w.remove(change.KindKubeletConfig, "tuning")).To(both)
+	w.Generators[0].Failure = "it has never succeeded"
+	w.Expect(w.remove(change.KindKubeletConfig, "tuning")).To(changeNothing())
+	misspelt := kubelet(forWorkers + "kubeletConfig: {maxPod: 500}")
+	w.Generators = []*cluster.Generator{mco.ReadKubeletConfig(misspelt.KubeletConfigs[0])}
+	w.Expect(w.check(misspelt)).To(And(changeNothing(), HaveField("Notes", HaveLen(1))))
 
 	w.Settings = &cluster.Settings{Policy: cluster.Policy{Files: map[string][]cluster.PolicyAction{"/etc/crio": {{Type: operatorv1.RestartStatusAction}}}}}
 	w.Expect(w.check(runtime("pidsLimit: 2048")).Rollouts).To(And(HaveLen(2), HaveEach(HaveField("Cost.Level", disruption.Restart))))

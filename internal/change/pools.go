@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
@@ -12,27 +14,47 @@ import (
 	"mcremediation.io/operator/internal/text"
 )
 
-// judgeSelection reports a pool that would lack the configs which make a machine a node, and whether it has them.
+// judgeSelection reports a pool whose nodes would not get the configs of their role, and whether they would.
 func (r *review) judgeSelection(t transition) bool {
 	base, hadBase := baseConfigs(t.Sources), baseConfigs(t.old.Sources)
-	isNew := r.before.Pools[t.Name] == nil
+	isNew, empty := r.before.Pools[t.Name] == nil, len(t.Members) == 0
 	var f *fault.Fault
 	switch {
-	case len(t.Sources) == 0 && (len(t.old.Sources) > 0 || isNew && t.old.Complete()):
-		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would select no MachineConfig, so it would never render.", t.Name)
-	case len(hadBase) > 0 && len(base) == 0:
-		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would lack %s, which has the kubelet's and CRI-O's files. No node would come back from that update.", t.Name, hadBase[0])
-	case !isNew && mco.BuiltIn(t.Name) && len(hadBase) > 0 && !slices.Equal(base, hadBase):
-		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would merge %s in place of %s, so its nodes would get the files of another role.", t.Name, text.List(base), text.List(hadBase))
-	default:
+	case slices.Equal(base, properBase(t.Name)):
 		return true
+	case len(t.Sources) == 0 && (len(hadBase) > 0 || len(t.old.Sources) > 0 && !empty || isNew && t.old.Complete()):
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would select no MachineConfig, so it would never render.", t.Name)
+	case len(hadBase) == 0 || slices.Equal(base, hadBase):
+		return true // it is no worse than it was, or a dump lacks those configs
+	case len(base) == 0:
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would lack %s, so its nodes would lose the kubelet's and CRI-O's files, and not come back from that update.", t.Name, hadBase[0])
+	default:
+		f = invalid(nil, selectorAdvice(t.Name), "Pool %s would merge %s, so its nodes would get the files of another role.", t.Name, text.List(base))
 	}
-	if f.Culprits = pick.Where(hadBase, func(name string) bool { return r.origins[name] != Ref{} }); len(f.Culprits) > 0 {
-		f.Advice = "Leave the release's own configs as they are. Override a file of theirs in a config of your own."
-	}
-	// Until a new pool has nodes, it harms nothing.
-	r.reportOn(t, f, !isNew || len(t.Members) > 0)
+	f.Culprits = pick.Where(hadBase, func(name string) bool { return r.origins[name] != Ref{} })
+	wasSound := slices.Equal(hadBase, properBase(t.old.Name))
+	// Until a custom pool has nodes, it harms nothing.
+	r.reportOn(t, verdict{Fault: f, certain: wasSound && (!empty || mco.BuiltIn(t.Name))})
 	return false
+}
+
+// properBase is the worker's for a custom pool, since the MCO keeps a master out of any.
+func properBase(pool string) []string {
+	if !mco.BuiltIn(pool) {
+		pool = mco.WorkerPool
+	}
+	return []string{"00-" + pool}
+}
+
+// judgeLimit reports a maxUnavailable that the API server takes, and the MCO cannot read.
+func (r *review) judgeLimit(edit PoolEdit) {
+	if edit.MaxUnavailable == nil {
+		return
+	}
+	if _, err := intstr.GetScaledValueFromIntOrPercent(edit.MaxUnavailable, 1, false); err != nil {
+		r.report(Ref{KindPool, edit.Name}, invalid(nil, "Write a number without quotes, or a percentage such as 10%.",
+			"The maxUnavailable of pool %s is neither a number nor a percentage, so the MCO would update none of its nodes.", edit.Name), false)
+	}
 }
 
 func baseConfigs(sources []*cluster.Config) []string {

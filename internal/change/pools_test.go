@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/change"
@@ -30,15 +31,56 @@ func TestAPoolNeedsItsRolesConfigs(t *testing.T) {
 	w.Expect(w.edit(pool("worker", "worker", "master"))).To(find(invalid, certain, "another role"))
 	w.Expect(w.edit(pool("infra", "infra"))).To(find(invalid, uncertain, "would lack 00-worker"))
 	w.Expect(w.edit(change.PoolEdit{Pool: &cluster.Pool{Name: "infra"}})).To(find(invalid, uncertain, "would select no MachineConfig"))
-	w.Expect(w.remove(change.KindConfig, "00-worker")).To(find(invalid, certain, "would select no MachineConfig"))
+	w.Expect(w.remove(change.KindConfig, "00-worker")).To(find(invalid, uncertain, "the release's own"))
+	w.Expect(w.edit(pool("infra", "master", "infra"))).To(find(invalid, uncertain, "another role"))
 	w.Nodes["worker-2"].Labels[nodeRole+"infra"] = ""
 	w.Expect(w.edit(pool("infra", "infra"))).To(find(invalid, certain, "would lack 00-worker"))
+}
+
+func TestMendingASelectorPasses(t *testing.T) {
+	w := newWorld(t, "4.18")
+	w.Pools["worker"].ConfigSelector = pool("worker", "worker", "master").ConfigSelector
+	w.Expect(w.edit(pool("worker", "worker"))).To(pass())
+	w.Configs["50-bare"] = config("50-bare", "bare", motd)
+	w.addPool(pool("bare", "bare").Pool)
+	w.Expect(w.remove(change.KindConfig, "50-bare")).To(pass())
+}
+
+func TestAMoveIntoAnExistingPoolIsJudged(t *testing.T) {
+	for says, c := range map[string]struct {
+		spec  string
+		roles []string
+		cause v1alpha1.Cause
+	}{
+		"/dev/sdb":       {disk, []string{"worker", "infra"}, unsupported},
+		"only for arm64": {"kernelType: 64k-pages", []string{"worker", "infra"}, invalid},
+		"would lack":     {motd, []string{"infra"}, invalid},
+		"another role":   {motd, []string{"master", "infra"}, invalid},
+		"FIPS":           {"fips: true", []string{"worker", "infra"}, v1alpha1.CauseFIPSAdded},
+	} {
+		w := newWorld(t, "4.18", config("50-infra", "infra", c.spec))
+		infra := pool("infra", c.roles...)
+		w.addPool(new(*infra.Pool))
+		w.render("infra")
+		w.rollOut("infra")
+		w.Nodes["worker-2"].Labels["moves"], infra.NodeSelector = "", labels.SelectorFromSet(labels.Set{"moves": ""})
+		w.Expect(w.edit(infra)).To(find(c.cause, certain, says), says)
+	}
+}
+
+func TestANewPoolForNewMachinesMayHaveDisks(t *testing.T) {
+	w := newWorld(t, "4.18")
+	proposal := change.Proposal{Pools: []change.PoolEdit{pool("infra", "worker", "infra")}, Configs: []*cluster.Config{config("50-infra", "infra", disk)}}
+	w.Expect(w.check(proposal)).To(And(pass(), HaveField("Notes", ConsistOf(HaveField("Text", ContainSubstring("only new machines"))))))
+	w.Nodes["worker-2"].Labels[nodeRole+"infra"] = ""
+	w.Expect(w.check(proposal)).To(find(unsupported, certain, "/dev/sdb"))
 }
 
 func TestAPatchLeavesTheRestOfAPool(t *testing.T) {
 	w := newWorld(t, "4.18")
 	w.Expect(w.edit(change.PoolEdit{Pool: &cluster.Pool{Name: "worker", Labels: labels.Set{"a": "b"}}})).To(changeNothing())
 	w.Expect(w.edit(pool("worker", "worker"))).To(changeNothing())
+	w.Expect(w.edit(change.PoolEdit{Pool: &cluster.Pool{Name: "worker", MaxUnavailable: new(intstr.FromString("2"))}})).To(find(invalid, uncertain, "maxUnavailable"))
 }
 
 func TestNodesThatChangeTheirPool(t *testing.T) {
@@ -61,6 +103,7 @@ func TestNodesThatChangeTheirPool(t *testing.T) {
 func TestCostStartsFromWhatEachNodeRuns(t *testing.T) {
 	w := newWorld(t, "4.18").withInfra()
 	w.Expect(w.apply(worker(sshKey))).To(roll(rollout("worker", 2, none), rollout("infra", 1, none)))
+	w.Expect(w.apply(config("99-new", "infra", "baseOSExtensionsContainerImage: other"))).To(roll(rollout("infra", 1, none)))
 	w.Expect(w.apply(config("99-new", "infra", motd))).To(roll(rollout("infra", 1, reboot)))
 
 	w = newWorld(t, "4.18")

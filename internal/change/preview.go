@@ -29,6 +29,14 @@ type Finding struct {
 	Path string
 	// Certain is true if the fault is new, and follows whatever else may be applied with the proposal.
 	Certain bool
+	// AlsoIn has the other pools with the same fault in the same config. It is one finding for them all.
+	AlsoIn []Hit
+}
+
+// Hit is a pool that has a fault.
+type Hit struct {
+	Pool    string
+	Certain bool
 }
 
 // Remark is a sentence about some objects of a proposal.

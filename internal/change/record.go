@@ -14,13 +14,22 @@ import (
 )
 
 // reportOn adds a finding on a pool. Its objects are those behind the culprits, or else all that change the pool.
-func (r *review) reportOn(t transition, f *fault.Fault, certain bool) {
-	objects := r.refsOf(f.Culprits)
+func (r *review) reportOn(t transition, v verdict) {
+	key := fmt.Sprint(v.Summary, v.Culprits)
+	if !v.ofConfig {
+		key += t.Name
+	}
+	if i, reported := r.places[key]; reported {
+		r.preview.Findings[i].AlsoIn = append(r.preview.Findings[i].AlsoIn, Hit{t.Name, v.certain})
+		return
+	}
+	objects := r.refsOf(v.Culprits)
 	if len(objects) == 0 {
 		objects = r.refsBehind(t)
 	}
+	r.places[key] = len(r.preview.Findings)
 	r.preview.Findings = append(r.preview.Findings, Finding{
-		Finding: f.Finding(v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: t.Name}, t.Name), Objects: objects, Path: f.Path, Certain: certain,
+		Finding: v.Finding(v1alpha1.Subject{Kind: v1alpha1.SubjectPool, Name: t.Name}, t.Name), Objects: objects, Path: v.Path, Certain: v.certain,
 	})
 }
 
@@ -73,6 +82,8 @@ func (r *review) refsBehind(t transition) []Ref {
 	refs := r.refsOf(cluster.ConfigNames(slices.Concat(t.Sources, t.old.Sources)))
 	if r.editedPools.Has(t.Name) {
 		refs = append(refs, Ref{KindPool, t.Name})
+	} else if t.moves {
+		refs = append(refs, Ref{KindPool, t.old.Name})
 	}
 	return refs
 }

@@ -103,6 +103,9 @@ func predict(t transition, release mco.Release) *cluster.Config {
 	if t.to.OSImageURL == t.from.OSImageURL {
 		next.OSImageURL = target.OSImageURL
 	}
+	if t.to.ExtensionsImage == t.from.ExtensionsImage {
+		next.ExtensionsImage = target.ExtensionsImage
+	}
 	if mco.RenderDegraded(t.old.Pool) && !target.Redacted {
 		return &next // the target is not what the sources merge to
 	}

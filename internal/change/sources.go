@@ -9,7 +9,6 @@ import (
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
-	"mcremediation.io/operator/internal/text"
 )
 
 // verdict is a fault, or nil for none, and whether it is certain.
@@ -43,9 +42,8 @@ func (r *review) judgeSources(t transition) bool {
 		}
 	}
 	for _, v := range verdicts {
-		if !v.ofConfig || r.firstTime(v.Summary+text.List(v.Culprits)) {
-			r.reportOn(t, v.Fault, v.certain && complete)
-		}
+		v.certain = v.certain && complete
+		r.reportOn(t, v)
 	}
 	return len(verdicts) == 0
 }

@@ -6,12 +6,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/pick"
 )
 
 // onlyInCluster is what no file can show.
@@ -79,24 +77,4 @@ func poolOfRoles(name string, roles ...string) *cluster.Pool {
 		p.ConfigSelector = labels.NewSelector().Add(*role)
 	}
 	return p
-}
-
-// withoutInstallTime takes out the changes that are sound if the cluster was installed with them, and says so.
-func (r *review) withoutInstallTime(t transition, refused []mco.Change) []mco.Change {
-	always := func(change mco.Change) bool {
-		return change.Kind == cluster.KindFile || change.Kind == cluster.KindCredential
-	}
-	doubtful := idsOf(pick.Where(refused, func(change mco.Change) bool { return !always(change) }))
-	for _, c := range t.Sources {
-		if i := slices.IndexFunc(c.Entries, func(e cluster.Entry) bool { return isDoubtful(e, doubtful) }); i >= 0 {
-			r.cannotJudge(r.refsOf([]string{c.Name}), "%s %s, which the MCO refuses unless the cluster was installed with it. Only the cluster could show that.",
-				c.Name, fault.DescribeChange(mco.Change{Entry: c.Entries[i]}))
-		}
-	}
-	return pick.Where(refused, always)
-}
-
-func isDoubtful(e cluster.Entry, doubtful sets.Set[cluster.EntryID]) bool {
-	onlyCredentials := e.Kind == cluster.KindUser && e.Key == "core" && e.Content == cluster.NoContent
-	return doubtful.Has(e.ID()) && !onlyCredentials
 }

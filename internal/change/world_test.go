@@ -116,6 +116,7 @@ func unit(name, contents, more string) string {
 
 var (
 	motd   = ignition(file("/etc/motd", "hello"))
+	disk   = ignition("storage: {disks: [{device: /dev/sdb}]}")
 	sshKey = ignition("passwd: {users: [{name: core, sshAuthorizedKeys: [ssh-ed25519 AAAA]}]}")
 )
 

@@ -77,6 +77,9 @@ func (r Rules) Cost(from, to *cluster.Config, imageMode bool) Cost {
 	for _, item := range differences(from, to, r.release) {
 		effects = append(effects, r.effectOf(item, from, to))
 	}
+	if from.ExtensionsImage != to.ExtensionsImage {
+		effects = append(effects, effect{level: None, reason: "The image of the extensions changes, and nothing is installed from it until the OS next changes."})
+	}
 	if len(effects) == 0 {
 		return Cost{Level: None}
 	}

@@ -77,3 +77,10 @@ func describe(action cluster.PolicyAction) (Level, string) {
 	}
 	return Reboot, "reboots the node, as the NodeDisruptionPolicy says"
 }
+
+// Malformed reports whether an action is of no known type, or lacks its service.
+func Malformed(action cluster.PolicyAction) bool {
+	level, _ := describe(action)
+	needsService := action.Type == operatorv1.ReloadStatusAction || action.Type == operatorv1.RestartStatusAction
+	return needsService && action.Service == "" || level == Reboot && action.Type != operatorv1.RebootStatusAction && action.Type != operatorv1.SpecialStatusAction
+}

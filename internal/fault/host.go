@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -18,15 +19,18 @@ type Harm struct {
 	Certain bool
 }
 
-// Harms returns what is in the merge of the pool's sources, and breaks a host. Each has one culprit.
+// Harms returns what is in the merge of the pool's sources, and breaks a host.
 func (p *Pool) Harms(merged *cluster.Config) []Harm {
-	suppliers := mco.Suppliers(p.Sources, p.Release)
+	host := &hostView{merged: merged, declarers: mco.Declarers(p.Sources, p.Release), writableOS: len(p.Members) > 0}
+	for _, n := range p.Members {
+		host.writableOS = host.writableOS && mco.RunsPackageRHEL(n)
+	}
 	var harms []Harm
 	for _, entry := range merged.Entries {
 		if entry.Kind > cluster.KindDropin {
 			break
 		}
-		in := hostEntry{Entry: entry, reading: merged.Readings[entry.ID()], supplier: suppliers[entry.ID()], pool: p}
+		in := hostEntry{Entry: entry, hostView: host, reading: merged.Readings[entry.ID()], release: p.Release}
 		for _, rule := range hostRules {
 			if f, certain := rule(in); f != nil {
 				harms = append(harms, Harm{Fault: f.at(entry.Key), Entry: entry.ID(), Certain: certain})
@@ -37,42 +41,51 @@ func (p *Pool) Harms(merged *cluster.Config) []Harm {
 	return harms
 }
 
+// hostView is what a pool gives its hosts.
+type hostView struct {
+	merged    *cluster.Config
+	declarers map[cluster.EntryID][]*cluster.Config
+	// writableOS is true if no node boots an OS image.
+	writableOS bool
+}
+
 // hostEntry is a file, unit or drop-in as it is merged.
 type hostEntry struct {
 	cluster.Entry
+	*hostView
 	reading cluster.Reading
-	// supplier gives it its contents, and is nil if it has none.
-	supplier *cluster.Config
-	pool     *Pool
+	release mco.Release
 }
 
 func (e hostEntry) name() string { return mco.Sanitize(e.Key, MaxPath) }
 
-// setBy names the last source whose own entry passes the test.
-func (e hostEntry) setBy(test func(cluster.Entry) bool) string {
-	for _, c := range slices.Backward(mco.MergeOrder(e.pool.Sources, e.pool.Release)) {
-		if own, found := c.Entry(e.Kind, e.Key); found && test(own) {
-			return c.Name
+// last returns the last source whose own entry passes the test, with that entry. The name is empty if there is none.
+func (e hostEntry) last(test func(cluster.Entry) bool) (string, cluster.Entry) {
+	for _, c := range slices.Backward(e.declarers[e.ID()]) {
+		if own, _ := c.Entry(e.Kind, e.Key); test(own) {
+			return c.Name, own
 		}
 	}
-	return ""
+	return "", cluster.Entry{}
 }
 
-func (e hostEntry) author() string {
-	if e.supplier != nil {
-		return e.supplier.Name
-	}
-	return e.lastDeclarer()
+func (e hostEntry) setBy(test func(cluster.Entry) bool) string {
+	name, _ := e.last(test)
+	return name
 }
+
+func hasContents(e cluster.Entry) bool { return e.Content != cluster.NoContent }
+
+func (e hostEntry) author() string { return cmp.Or(e.setBy(hasContents), e.lastDeclarer()) }
 
 func (e hostEntry) lastDeclarer() string { return e.setBy(func(cluster.Entry) bool { return true }) }
 
-var hostRules = []func(hostEntry) (f *Fault, certain bool){readOnlyPath, stoppedService, wrongCompression, malformedFile, madeForcefile}
+var hostRules = []func(hostEntry) (f *Fault, certain bool){readOnlyPath, belowAFile, stoppedService, wrongCompression, malformedFile, madeForcefile}
 
 var (
 	// The directories at the root that belong to the OS image, as /usr itself or as a link into it.
 	imageDirectories = []string{"usr", "bin", "sbin", "lib", "lib64"}
-	otherDirectories = []string{"boot", "dev", "etc", "home", "media", "mnt", "opt", "ostree", "proc", "root", "run", "srv", "sys", "sysroot", "tmp", "var"}
+	otherDirectories = []string{"boot", "dev", "etc", "home", "media", "mnt", "opt", "ostree", "root", "run", "srv", "sysroot", "tmp", "var"}
 )
 
 func readOnlyPath(e hostEntry) (*Fault, bool) {
@@ -81,12 +94,29 @@ func readOnlyPath(e hostEntry) (*Fault, bool) {
 	if e.Kind != cluster.KindFile || strings.HasPrefix(file, "/usr/local/") || slices.Contains(otherDirectories, top) {
 		return nil, false
 	}
-	inImage, where := slices.Contains(imageDirectories, top), "the root directory, which takes nothing new"
-	if inImage {
-		where = "/usr, which is read-only"
+	where, certain := "/usr, which is read-only", true
+	switch {
+	case top == "proc" || top == "sys":
+		where = "/" + top + ", where no file can be made"
+	case e.writableOS:
+		return nil, false
+	case !slices.Contains(imageDirectories, top):
+		where, certain = "the root directory, which takes nothing new", false
 	}
 	return found(v1alpha1.CauseApplyFailed, "%s is under %s, so each node fails to write it and degrades.", e.name(), where).
-		blame(e.author()).advise("Put it under /etc, /var, /opt or /usr/local."), inImage
+		blame(e.author()).advise("Put it under /etc, /var, /opt or /usr/local."), certain
+}
+
+func belowAFile(e hostEntry) (*Fault, bool) {
+	const deepest = 64 // no real path has more parts, and each costs a search
+	for above, steps := path.Dir(e.Key), 0; len(above) > 1 && steps < deepest && mco.Occupies(e.Entry); above, steps = path.Dir(above), steps+1 {
+		if file, isFile := e.merged.Entry(cluster.KindFile, above); isFile {
+			other := hostEntry{Entry: file, hostView: e.hostView}
+			return found(v1alpha1.CauseApplyFailed, "%s is a file in %s, and the directory of %s in %s. No disk can satisfy both.", other.name(), other.author(), e.name(), e.author()).
+				blame(slices.Compact([]string{other.author(), e.author()})...).advise("Correct one of the two paths."), true
+		}
+	}
+	return nil, false
 }
 
 func stoppedService(e hostEntry) (*Fault, bool) {
@@ -111,20 +141,20 @@ func stoppedService(e hostEntry) (*Fault, bool) {
 
 // wrongCompression finds a file whose contents come from one config, and whose compression from another.
 func wrongCompression(e hostEntry) (*Fault, bool) {
-	if e.Kind != cluster.KindFile || e.supplier == nil || e.Content == cluster.UnknownContent {
+	supplier, own := e.last(hasContents)
+	if e.Kind != cluster.KindFile || supplier == "" || e.Content == cluster.UnknownContent {
 		return nil, false
 	}
-	own, _ := e.supplier.Entry(e.Kind, e.Key)
 	switch {
 	case own.Compressed == cluster.On && e.Compressed != cluster.On:
 		other := e.lastDeclarer()
 		return found(v1alpha1.CauseInvalidConfig, "%s is gzipped in %s, and %s takes the compression away without giving new contents, so nodes would get the gzip itself.",
-			e.name(), e.supplier.Name, other).blame(other).advise("Give it contents.compression: gzip there too."), true
+			e.name(), supplier, other).blame(other).advise("Give it contents.compression: gzip there too."), true
 	case own.Compressed != cluster.On && e.Compressed == cluster.On:
 		other := e.setBy(func(own cluster.Entry) bool { return own.Compressed == cluster.On })
 		return found(v1alpha1.CauseApplyFailed, "%s is plain in %s and gzipped in %s. The merge keeps the compression, so each node fails to unpack it.",
-			e.name(), e.supplier.Name, other).blame(e.supplier.Name).
-			advise(`Give the plain one contents.compression: "". From 4.20 the MCO does that by itself.`), e.pool.Release.Known()
+			e.name(), supplier, other).blame(supplier).
+			advise(`Give the plain one contents.compression: "". From 4.20 the MCO does that by itself.`), e.release.Known()
 	}
 	return nil, false
 }

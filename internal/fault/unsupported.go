@@ -44,8 +44,7 @@ func asksForAny(refused []mco.Change) func(*cluster.Config) bool {
 	}
 	return func(c *cluster.Config) bool {
 		return slices.ContainsFunc(c.Entries, func(own cluster.Entry) bool {
-			onlyCredentials := own.Kind == cluster.KindUser && own.Key == "core" && own.Content == cluster.NoContent
-			return requests.Has(request{own.ID(), own.Appends}) && !onlyCredentials
+			return requests.Has(request{own.ID(), own.Appends}) && !mco.OnlyCredentials(own)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/repair/policy"
 	"mcremediation.io/operator/internal/text"
 )
@@ -55,12 +56,14 @@ func (m modes) of(pool string) v1alpha1.ChangeGuard {
 func decide(w *write, preview change.Preview, m modes, mayRefuse bool) answer {
 	var refusals, warnings []string
 	for _, f := range preview.Findings {
-		switch mode := m.of(poolOf(f)); {
-		case mode == v1alpha1.ChangeGuardOff:
-		case mode == v1alpha1.ChangeGuardDeny && f.Certain && mayRefuse && !w.overridden:
-			refusals = append(refusals, describe(f))
-		default:
-			warnings = append(warnings, describe(f))
+		hits := pick.Where(append([]change.Hit{{Pool: poolOf(f), Certain: f.Certain}}, f.AlsoIn...), func(h change.Hit) bool {
+			return m.of(h.Pool) != v1alpha1.ChangeGuardOff
+		})
+		denied := pick.Where(hits, func(h change.Hit) bool { return h.Certain && m.of(h.Pool) == v1alpha1.ChangeGuardDeny })
+		if len(denied) > 0 && mayRefuse && !w.overridden {
+			refusals = append(refusals, describe(f, denied[0].Pool))
+		} else if len(hits) > 0 {
+			warnings = append(warnings, describe(f, hits[0].Pool))
 		}
 	}
 	if len(refusals) > 0 {
@@ -90,10 +93,10 @@ func poolOf(f change.Finding) string {
 	return f.Pool
 }
 
-func describe(f change.Finding) string {
+func describe(f change.Finding, pool string) string {
 	where := ""
-	if f.Pool != "" {
-		where = " in pool " + f.Pool
+	if pool != "" {
+		where = " in pool " + pool
 	}
 	advice, _, _ := strings.Cut(f.Advice, " To read more")
 	return text.Sentences(fmt.Sprintf("%s%s: %s", f.Cause, where, f.Summary), advice)

@@ -46,6 +46,7 @@ func (c *caches) Watched() (*cluster.Snapshot, error) {
 			Name: name, Labels: labels.Set{"pool": name}, ConfigSelector: labels.SelectorFromSet(labels.Set{mco.RoleLabel: name}),
 		})
 	}
+	s.Pools["infra"] = &cluster.Pool{Name: "infra", Labels: labels.Set{"pool": "infra"}, ConfigSelector: s.Pools["worker"].ConfigSelector}
 	return s, c.watched()
 }
 
@@ -105,13 +106,22 @@ func TestThePoolsPolicyDecides(t *testing.T) {
 		"from an older CRD":    {[]v1alpha1.MCRemediation{policy("a", "", "")}, warnOf("PathConflict")},
 		"its own over another": {[]v1alpha1.MCRemediation{policy("a", off, ""), policy("b", deny, "worker")}, beRefused()},
 		"another pool's":       {[]v1alpha1.MCRemediation{policy("a", warn, ""), policy("b", deny, "master")}, warnOf("PathConflict")},
-		"off":                  {[]v1alpha1.MCRemediation{policy("a", deny, ""), policy("b", off, "worker")}, beSilent()},
+		"off":                  {[]v1alpha1.MCRemediation{policy("a", deny, "master"), policy("b", off, "")}, beSilent()},
 		"in conflict":          {[]v1alpha1.MCRemediation{policy("a", deny, ""), policy("b", warn, "")}, warnOf("PathConflict")},
 		"invalid":              {[]v1alpha1.MCRemediation{broken}, warnOf("PathConflict")},
 	} {
 		caches := denying()
 		caches.policies = c.policies
 		NewWithT(t).Expect(caches.handle(t, request(t, nil, clash()))).To(c.want, name)
+	}
+}
+
+func TestAnyPoolThatHasAConfigCanRefuseIt(t *testing.T) {
+	masked := sim.Config("50-mask", "worker", `"systemd":{"units":[{"name":"kubelet.service","mask":true}]}`)
+	for _, pool := range []string{"worker", "infra"} {
+		c := denying()
+		c.policies = []v1alpha1.MCRemediation{policy("a", off, ""), policy("b", deny, pool)}
+		NewWithT(t).Expect(c.handle(t, request(t, nil, masked))).To(And(beRefused(), HaveField("Result.Message", ContainSubstring("in pool "+pool))))
 	}
 }
 

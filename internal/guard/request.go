@@ -59,8 +59,7 @@ func decode[T any](request *admissionv1.AdmissionRequest) (before, after *T, err
 }
 
 func newWrite(kind change.Kind, object metav1.Object, deletes bool) *write {
-	value, annotated := object.GetAnnotations()[v1alpha1.AllowChangeAnnotation]
-	w := &write{ref: change.Ref{Kind: kind, Name: object.GetName()}, overridden: annotated && value != "false"}
+	w := &write{ref: change.Ref{Kind: kind, Name: object.GetName()}, overridden: object.GetAnnotations()[v1alpha1.AllowChangeAnnotation] == "true"}
 	if deletes {
 		w.proposal.Deletions = []change.Deletion{{Ref: w.ref}}
 	}

@@ -52,6 +52,8 @@ const (
 	BuildsImages Behaviour = 16
 	// PinsImages means the same of PinnedImageSets.
 	PinsImages Behaviour = 16
+	// RefusesAtRender means that the MCO does not render a change that no running node could take.
+	RefusesAtRender Behaviour = 16
 	// OKDRunsCentOS means that OKD has moved from Fedora CoreOS, and has the extensions that OpenShift has.
 	OKDRunsCentOS Behaviour = 16
 	// HasDisruptionPolicy means that the cluster's NodeDisruptionPolicy says which changes need no reboot.

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -33,7 +35,7 @@ func parseCRIO(text string) cluster.Reading {
 
 func readTOML(text string) cluster.Reading { return decodeTOML(text, &struct{}{}) }
 
-// decodeTOML uses the parser that CRI-O does, and leaves out its message, which quotes the file.
+// decodeTOML uses CRI-O's parser, and leaves out its message, which quotes the file.
 func decodeTOML[T any](text string, into *T) cluster.Reading {
 	if mayNestDeeply(text) {
 		return cluster.Reading{Unread: true}
@@ -44,20 +46,28 @@ func decodeTOML[T any](text string, into *T) cluster.Reading {
 	} else if err != nil {
 		return cluster.Reading{Malformed: "has a value of the wrong type"}
 	}
+	if at := openInlineTable.FindStringIndex(text); at != nil {
+		return cluster.Reading{Malformed: fmt.Sprintf("is not valid TOML 1.0 at line %d", 1+strings.Count(text[:at[0]], "\n"))}
+	}
 	return cluster.Reading{}
 }
+
+// openInlineTable is the likely way to write TOML 1.1 by accident. Our parser takes that, and the older one in most releases' CRI-O does not.
+var openInlineTable = regexp.MustCompile(`(?m)^[^#\n]*=[ \t[]*\{[ \t\r]*$`)
 
 // mayNestDeeply looks for what no real file has. The parser's cost grows with the square of a key's depth.
 func mayNestDeeply(text string) bool {
 	const maxDepth = 300
-	inline := 0
+	outer, open := 0, 0
 	for line := range strings.Lines(text) {
-		depth := inline + strings.Count(line, ".") + strings.Count(line, "{")
+		depth := outer + strings.Count(line, ".") + strings.Count(line, "{")
 		if depth > maxDepth {
 			return true
 		}
-		if strings.Contains(line, "{") {
-			inline = depth
+		if open = max(0, open+strings.Count(line, "{")-strings.Count(line, "}")); open == 0 {
+			outer = 0
+		} else if strings.Count(line, "{") > strings.Count(line, "}") {
+			outer = depth
 		}
 	}
 	return false
@@ -71,19 +81,36 @@ type registriesConf struct {
 		DigestOnly        bool `toml:"mirror-by-digest-only"`
 		Mirrors           []struct {
 			Location string
+			Insecure bool
 			Pull     string `toml:"pull-from-mirror"`
 		} `toml:"mirror"`
 	} `toml:"registry"`
+	// Old has the lists of the file's first format.
+	Old struct{ Search, Insecure, Block struct{ Registries []string } } `toml:"registries"`
+}
+
+func (c *registriesConf) hasOldFormat() bool {
+	return len(c.Old.Search.Registries)+len(c.Old.Insecure.Registries)+len(c.Old.Block.Registries) > 0
 }
 
 var pulls = map[string]cluster.Pull{"all": cluster.PullAll, "digest-only": cluster.PullByDigest, "tag-only": cluster.PullByTag}
 
-func readRegistriesDropin(text string) cluster.Reading { return decodeTOML(text, &registriesConf{}) }
+func readRegistriesDropin(text string) cluster.Reading {
+	var config registriesConf
+	reading := decodeTOML(text, &config)
+	if config.hasOldFormat() {
+		reading.Malformed = "has the old [registries.*] tables, which a drop-in may not"
+	}
+	return reading
+}
 
 func parseRegistries(text string) cluster.Reading {
 	var config registriesConf
 	if reading := decodeTOML(text, &config); reading != (cluster.Reading{}) {
 		return reading
+	}
+	if config.hasOldFormat() && len(config.Search)+len(config.Registries) > 0 {
+		return cluster.Reading{Malformed: "mixes the old [registries.*] tables with the present format"}
 	}
 	hash := func(name string) cluster.Hash { return hashText(&name, false) }
 	registries := &cluster.Registries{}
@@ -100,6 +127,8 @@ func parseRegistries(text string) cluster.Reading {
 	return cluster.Reading{Registries: registries}
 }
 
+var requirementTypes = []string{"insecureAcceptAnything", "reject", "signedBy", "signedBaseLayer", "sigstoreSigned"}
+
 func readSignaturePolicy(text string) cluster.Reading {
 	var policy struct {
 		Default    []struct{ Type string }
@@ -114,6 +143,17 @@ func readSignaturePolicy(text string) cluster.Reading {
 		return cluster.Reading{Malformed: "has a value of the wrong type"}
 	case len(policy.Default) == 0:
 		return cluster.Reading{Malformed: "has no default policy"}
+	}
+	requirements := policy.Default
+	for _, scopes := range policy.Transports {
+		for _, more := range scopes {
+			requirements = append(requirements, more...)
+		}
+	}
+	for _, requirement := range requirements {
+		if !slices.Contains(requirementTypes, requirement.Type) {
+			return cluster.Reading{Malformed: "has a requirement of an unknown type"}
+		}
 	}
 	return cluster.Reading{}
 }

@@ -15,10 +15,13 @@ import (
 // In systemd's files, %t stands for /run.
 const forcefilePattern = `["']?(?:/var/run|/run|%t)/machine-config-daemon-force(?:["'\s;&|)]|$)`
 
+// commandStart is all of a line that may come before a command's name.
+const commandStart = `^(?:[^#\n]*(?:[;&|(]|\s-c\s+["']|\b(?:then|do|else|sudo|exec)\s))?[-+@!:\s]*`
+
 var (
 	// The types of line that create something, as opposed to those that adjust or remove it.
 	tmpfilesLine = regexp.MustCompile(`(?m)^\s*[fFdDvqQpLC][-+!=~^$?]*\s+` + forcefilePattern)
-	shellLine    = regexp.MustCompile(`(?m)^[^#\n]*(?:\b(?:touch|tee)\s(?:[^;&|#\n]*\s)?|>\s*)` + forcefilePattern)
+	shellLine    = regexp.MustCompile(`(?m)(?:` + commandStart + `(?:\S*/)?(?:touch|tee)\s(?:[^;&|#\n]*\s)?|^[^#\n]*>\s*)` + forcefilePattern)
 )
 
 // IsForcefile reports whether a path leads to the forcefile.

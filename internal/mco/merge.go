@@ -17,7 +17,7 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 		count += len(source.Entries)
 	}
 	merged.Entries = slices.Grow(merged.Entries, count)
-	for _, source := range MergeOrder(sources, release) {
+	for _, source := range mergeOrder(sources, release) {
 		if merged.KernelType != KernelRealtime || !release.DropsFIPSAfterRealtime() {
 			merged.FIPS = merged.FIPS || source.FIPS
 		}
@@ -26,6 +26,7 @@ func Merge(sources []*cluster.Config, release Release) *cluster.Config {
 		}
 		if source.Generated || !release.Lacks(OverridesOSImage) {
 			merged.OSImageURL = cmp.Or(source.OSImageURL, merged.OSImageURL)
+			merged.ExtensionsImage = cmp.Or(source.ExtensionsImage, merged.ExtensionsImage)
 		}
 		merged.KernelArguments = append(merged.KernelArguments, source.KernelArguments...)
 		merged.Extensions = append(merged.Extensions, source.Extensions...)
@@ -56,21 +57,21 @@ func appendEntries(entries []cluster.Entry, source *cluster.Config, release Rele
 	return entries
 }
 
-// Suppliers returns, for each file, unit and drop-in with contents, the source whose contents the merge ends with.
-func Suppliers(sources []*cluster.Config, release Release) map[cluster.EntryID]*cluster.Config {
-	suppliers := map[cluster.EntryID]*cluster.Config{}
-	for _, source := range MergeOrder(sources, release) {
+// Declarers returns the sources that declare each file, unit and drop-in, in the order in which they are merged.
+func Declarers(sources []*cluster.Config, release Release) map[cluster.EntryID][]*cluster.Config {
+	declarers := map[cluster.EntryID][]*cluster.Config{}
+	for _, source := range mergeOrder(sources, release) {
 		for _, entry := range source.Entries {
-			if entry.Kind <= cluster.KindDropin && entry.Content != cluster.NoContent {
-				suppliers[entry.ID()] = source
+			if entry.Kind <= cluster.KindDropin {
+				declarers[entry.ID()] = append(declarers[entry.ID()], source)
 			}
 		}
 	}
-	return suppliers
+	return declarers
 }
 
-// MergeOrder is by name. From 4.15 the worker configs go first, so that a custom pool's own override them.
-func MergeOrder(sources []*cluster.Config, release Release) []*cluster.Config {
+// mergeOrder is by name. From 4.15 the worker configs go first, so that a custom pool's own override them.
+func mergeOrder(sources []*cluster.Config, release Release) []*cluster.Config {
 	rank := func(c *cluster.Config) int {
 		if !release.Lacks(MergesWorkerConfigsFirst) && c.Labels[RoleLabel] == WorkerPool {
 			return 0

@@ -115,6 +115,9 @@ func IsControlPlane(n *cluster.Node) bool {
 	return n.Labels.Has(role+"master") || n.Labels.Has(role+"control-plane") || n.Labels.Has(role+"arbiter")
 }
 
+// RunsPackageRHEL reports whether a node runs RHEL from packages, and not from an image of CoreOS.
+func RunsPackageRHEL(n *cluster.Node) bool { return n.Labels["node.openshift.io/os_id"] == "rhel" }
+
 func isWindows(n *cluster.Node) bool { return n.Labels[corev1.LabelOSStable] == "windows" }
 
 // SingleNode reports whether the control plane is meant to have one node.

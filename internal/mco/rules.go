@@ -67,6 +67,11 @@ func Unsupported(from, to *cluster.Config, release Release) []Change {
 	return refused
 }
 
+// OnlyCredentials reports whether an entry is the user core with nothing but keys and a password, which any config may have.
+func OnlyCredentials(e cluster.Entry) bool {
+	return e.Kind == cluster.KindUser && e.Key == coreUser && e.Content == cluster.NoContent
+}
+
 func fixedAtInstall(change Change, to *cluster.Config, release Release) bool {
 	switch change.Kind {
 	case cluster.KindDirectory, cluster.KindDisk, cluster.KindFilesystem, cluster.KindRaid, cluster.KindGroup, cluster.KindKernelArgument:
@@ -111,8 +116,15 @@ func spec3Minor(version string) int {
 
 // FromRelease reports whether a config is the MCO's own, as opposed to one that somebody added.
 func FromRelease(c *cluster.Config) bool {
+	return c.Generated || namedLikeTemplate(c)
+}
+
+// FromTemplate reports whether the MCO writes the config again as soon as it is deleted.
+func FromTemplate(c *cluster.Config) bool { return c.Generated && namedLikeTemplate(c) }
+
+func namedLikeTemplate(c *cluster.Config) bool {
 	role := c.Labels[RoleLabel]
-	return c.Generated || role != "" && slices.Contains([]string{"00-" + role, "01-" + role + "-kubelet", "01-" + role + "-container-runtime"}, c.Name)
+	return role != "" && slices.Contains([]string{"00-" + role, "01-" + role + "-kubelet", "01-" + role + "-container-runtime"}, c.Name)
 }
 
 // NamedLikeRelease is FromRelease for a config of which only the name is known.
