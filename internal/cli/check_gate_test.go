@@ -184,7 +184,8 @@ func TestCheckWritesSARIF(t *testing.T) {
 		g.Expect(sarifResults(t, run(t, "check", "-f", top, "--release", "4.16", "-o", "sarif").expect(t, 1))).To(ConsistOf(
 			sarifResult{"InvalidConfig", "error", "my%20configs/a.yaml", 10}, sarifResult{"InvalidConfig", "error", "c.yaml", 12}, sarifResult{"NotJudged", "warning", "b.yaml", 2}))
 	}
-	g.Expect(sarifResults(t, run(t, "check", "-f", "good.yaml", "--release", "4.16", "-o", "sarif").expect(t, 0, `"results": []`))).To(BeEmpty())
+	g.Expect(sarifResults(t, run(t, "check", "-f", "good.yaml", "--release", "4.16", "-o", "sarif").expect(t, 0, `"results": []`, `"executionSuccessful": true`))).To(BeEmpty())
+	run(t, "check", "-f", t.TempDir(), "--release", "4.16", "-o", "sarif").expect(t, 2, `"executionSuccessful": false`)
 }
 
 // The manual shows the output for this repository, and has a pipeline for it.

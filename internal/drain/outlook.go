@@ -16,7 +16,7 @@ type Outlook struct {
 	Held []Prospect
 	// UnknownMachines run virtual machines of which the survey has no instance.
 	UnknownMachines []*cluster.Pod
-	// Unmatched are the budgets that allow no eviction and count healthy pods, of which the survey has seen none.
+	// Unmatched are the budgets that allow no eviction and count pods, of which the survey has seen none.
 	Unmatched []*cluster.Budget
 }
 
@@ -41,7 +41,7 @@ func (s *Survey) Outlook() Outlook {
 			o.addLauncher(v, n.instances[machineOf(v.Pod)])
 		}
 		o.Unmatched = append(o.Unmatched, pick.Where(n.budgets, func(b *cluster.Budget) bool {
-			return n.closed[b] != nil && !n.closed[b].seen && b.CurrentHealthy > 0
+			return n.closed[b] != nil && !n.closed[b].seen && max(b.CurrentHealthy, b.ExpectedPods) > 0
 		})...)
 	}
 	return o

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/pick"
 )
 
 // maxUnwell is how many of a budget's unwell replicas are kept. A sentence names fewer.
@@ -136,6 +137,17 @@ func (s *Survey) ChangedSince(earlier *Survey) []string {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(changed)))
+}
+
+// Fleeting names the namespaces with a hold that can end while no budget changes: a pod that is going, or a machine that cannot migrate.
+func (s *Survey) Fleeting() []string {
+	return pick.Where(slices.Sorted(maps.Keys(s.namespaces)), func(name string) bool {
+		n := s.namespaces[name]
+		return slices.ContainsFunc(n.held, func(v Verdict) bool { return v.Pod.Terminating }) ||
+			slices.ContainsFunc(n.launchers, func(v Verdict) bool {
+				return n.instances[machineOf(v.Pod)] != nil && n.instances[machineOf(v.Pod)].Pinned
+			})
+	})
 }
 
 func (s *Survey) budgetsIn(name string) []*cluster.Budget {

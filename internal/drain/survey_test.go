@@ -171,3 +171,14 @@ func TestOnlyNamespacesWhoseBudgetsChangedAreReadAgain(t *testing.T) {
 	g.Expect(prospects(later)).To(Equal("BudgetNeverAllows a, BudgetNeverAllows b, BudgetNeverAllows d"))
 	g.Expect(later.ChangedSince(earlier)).To(Equal([]string{"gone", "new"}), "the namespace that was put off is still as it was")
 }
+
+func TestHoldsThatCanEndByThemselvesAreReadAgain(t *testing.T) {
+	s := newScene(t).pod("going/a", overdue).pod("held/b").budget("held/db", strict).pod("pinned/virt-launcher-win-abcde").pod("vms/virt-launcher-win-abcde")
+	survey := s.survey(&cluster.Instance{Namespace: "pinned", Name: "win", Pinned: true}, &cluster.Instance{Namespace: "vms", Name: "win", Moves: true})
+	NewWithT(t).Expect(survey.Fleeting()).To(Equal([]string{"going", "pinned"}))
+}
+
+func TestABudgetWhosePodsAreAllUnreadyAndUnseenIsUnmatched(t *testing.T) {
+	survey := newScene(t).budget("a/db", closed, `{status: {currentHealthy: 0}}`).budget("a/idle", closed, `{status: {currentHealthy: 0, expectedPods: 0}}`).survey()
+	NewWithT(t).Expect(survey.Outlook().Unmatched).To(ConsistOf(HaveField("Name", "db")))
+}

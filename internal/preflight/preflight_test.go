@@ -220,7 +220,7 @@ func TestDestinations(t *testing.T) {
 	for _, garbage := range []string{"", "4", "latest", "4.x", "3.11", "4.18.", "4.-1", "4.19 ", "4.18.1.1"} {
 		g.Expect(preflight.ParseDestination(garbage)).Error().To(HaveOccurred(), garbage)
 	}
-	for version, allowed := range map[string]bool{"4.17": false, "4.9": false, "4.18.8": false, "4.18": true, "v4.18.9": true, "4.20.0-rc.1": true, "5.0": true} {
+	for version, allowed := range map[string]bool{"4.17": false, "4.9": false, "4.18.8": false, "4.18": true, "v4.18.9": true, "4.20.0-rc.1": true, "5.0": true, "4.19-okd": true} {
 		destination, err := preflight.ParseDestination(version)
 		g.Expect(err).NotTo(HaveOccurred())
 		release, err := destination.For(s)

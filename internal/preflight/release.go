@@ -10,7 +10,7 @@ import (
 	"mcremediation.io/operator/internal/mco"
 )
 
-var releaseForm = regexp.MustCompile(`^v?\d{1,3}\.\d{1,3}(\.\d{1,4}(-[\w.-]+)?)?$`)
+var releaseForm = regexp.MustCompile(`^v?\d{1,3}\.\d{1,3}(\.\d{1,4}(-[\w.-]+)?|-okd)?$`)
 
 // Destination is a release that somebody wants to upgrade to. The zero value is none.
 type Destination struct {

@@ -42,7 +42,9 @@ func (c Change) SARIF(version, directory string) *sarif.Report {
 	for _, r := range c.outcome.Notes {
 		log.add(ruleNote, r.Text, r.Places)
 	}
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
+	// With no such file the path has gone wrong, and a clean run would close every alert.
+	foundFiles := len(c.outcome.Findings)+len(c.outcome.Unjudged)+len(c.outcome.Deleted)+c.outcome.Count(verdict.Sound) > 0
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(foundFiles)
 	for _, line := range c.NotExamined {
 		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(sarif.LevelNote).WithMessage(sarifMessage("Only a cluster could show: " + line)))
 	}

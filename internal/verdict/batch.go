@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -75,8 +76,9 @@ func (o *Outcome) markUnattributed(b Batch, objects []change.Ref, reason string)
 func (b Batch) sourcesOf(objects []change.Ref, details ...string) (sources []Source) {
 	for _, ref := range objects {
 		for _, s := range b.Sources[ref] {
-			if i := slices.IndexFunc(details, func(d string) bool { return s.Details[d] != Place{} }); i >= 0 {
-				s.Place = s.Details[details[i]]
+			place := func(detail string) Place { return cmp.Or(s.Details[detail], s.Edited[detail]) }
+			if i := slices.IndexFunc(details, func(d string) bool { return place(d) != Place{} }); i >= 0 {
+				s.Place = place(details[i])
 			}
 			sources = append(sources, s)
 		}

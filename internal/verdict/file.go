@@ -68,4 +68,6 @@ type Source struct {
 	Kustomization string
 	// Details are the places of an object's host paths, of its units, and of the fields of its spec.
 	Details map[string]Place
+	// Edited has the same for the patches of its kustomization that are no objects. Many sources share it.
+	Edited map[string]Place
 }

@@ -39,14 +39,15 @@ func (r *Reader) Survey(ctx context.Context) (*drain.Survey, error) {
 	return s.Survey, errors.Join(budgetsErr, s.finish(ctx, err, metav1.NamespaceAll))
 }
 
-// Resurvey brings a complete survey up to date with the budgets, and reads pods only where those have changed.
+// Resurvey brings a complete survey up to date with the budgets, and reads pods only where those have changed, or a hold may have ended by itself.
 // Past a few such namespaces it leaves the rest to the next call, and it leaves a large one to the next Survey.
 func (r *Reader) Resurvey(ctx context.Context, earlier *drain.Survey) (*drain.Survey, error) {
 	s, err := r.startSurvey(ctx)
 	if err != nil {
 		return s.Survey, err
 	}
-	changed := pick.Where(s.ChangedSince(earlier), func(namespace string) bool { return !earlier.IsLarge(namespace) })
+	changed := s.ChangedSince(earlier)
+	changed = pick.Where(append(changed, pick.Without(earlier.Fleeting(), changed)...), func(namespace string) bool { return !earlier.IsLarge(namespace) })
 	changed = changed[:min(len(changed), maxResurveyed)]
 	for _, namespace := range changed {
 		if err := s.finish(ctx, s.add(ctx, drain.Query{Namespace: namespace}), namespace); err != nil {

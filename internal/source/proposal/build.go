@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
@@ -42,14 +43,15 @@ func (r *reader) build(root *kustomization, into *group) error {
 		}
 	}
 	patches, edits := patchesOf(root)
-	originals := originals{}
+	originals, targeted, edited := originals{}, targetedKinds(root), detailsOfEdits(edits)
 	for _, built := range output {
 		f := r.fileOf(root, built)
-		if f.excluded {
+		original := originals.find(f, built)
+		own := patches[refOf(original).String()]
+		if f.excluded && !slices.ContainsFunc(own, func(d draft) bool { return !d.file.excluded }) && !targeted.HasAny("", built.GetKind()) {
 			continue
 		}
-		original := originals.find(f, built)
-		from := &origin{file: f, kustomization: root.file.path, edits: edits, drafts: append([]draft{{f, original}}, patches[refOf(original).String()]...)}
+		from := &origin{file: f, kustomization: root.file.path, edits: edits, edited: edited, drafts: append([]draft{{f, original}}, own...)}
 		if err := r.readBuilt(built, from, into); err != nil {
 			return err
 		}
@@ -73,6 +75,23 @@ func patchesOf(root *kustomization) (patches map[string][]draft, edits []draft) 
 		}
 	}
 	return patches, edits
+}
+
+// targetedKinds returns what the patches with a target, or inline ones, of kustomizations that are not excluded may change. "" stands for any kind.
+func targetedKinds(root *kustomization) sets.Set[string] {
+	kinds := sets.New[string]()
+	for _, k := range root.closure() {
+		for _, patch := range slices.Concat(k.spec.Patches, k.spec.PatchesJson6902) { //nolint:staticcheck // people still write it
+			switch {
+			case k.file.excluded:
+			case patch.Target != nil:
+				kinds.Insert(patch.Target.Kind)
+			case mentionedKind([]byte(patch.Patch)) != "":
+				kinds.Insert(mentionedKind([]byte(patch.Patch)))
+			}
+		}
+	}
+	return kinds
 }
 
 func (r *reader) readBuilt(built *resource.Resource, from *origin, into *group) error {

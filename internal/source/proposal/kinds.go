@@ -60,6 +60,16 @@ var nodeKinds = map[string]nodeKind{
 	"PolicyGenerator":              {group: groupPolicy},
 }
 
+// nodeData has the kind of each object whose data the MCO puts on every node, by its name.
+var nodeData = map[string]string{"pull-secret": "Secret", "user-ca-bundle": "ConfigMap"}
+
+const nodeDataNamespace = "openshift-config"
+
+var (
+	nodeDataName  = regexp.MustCompile(`(?m)^(?:  |- |  - )name: *["']?(pull-secret|user-ca-bundle)["']? *$`)
+	inConfigSpace = regexp.MustCompile(`(?m)namespace: *["']?` + nodeDataNamespace + `["']? *$`)
+)
+
 // reportKinds are those of the MCO's group that only the MCO writes.
 var reportKinds = []string{"ControllerConfig", "MachineConfigNode", "MachineOSBuild"}
 
@@ -76,8 +86,8 @@ func changesNodes(n *yaml.Node) bool {
 	case group == "v1" && kind == "Node":
 		// Its labels decide its pool. One with a status is a record, not a wish.
 		return has(n, "metadata", "labels") && !has(n, "status")
-	case group == "v1" && kind == "Secret":
-		return scalar(n, "metadata", "name") == "pull-secret" && scalar(n, "metadata", "namespace") == "openshift-config"
+	case group == "v1" && (kind == "Secret" || kind == "ConfigMap"):
+		return nodeData[scalar(n, "metadata", "name")] == kind && scalar(n, "metadata", "namespace") == nodeDataNamespace
 	case group == "kustomize.config.k8s.io":
 		return true // one that is not in its directory, or has another name, cannot be built
 	case group == groupMCO:
@@ -102,13 +112,25 @@ func mentionedKind(text []byte) string {
 		}
 		for _, match := range kindLine.FindAllSubmatch(line, -1) {
 			kind := string(match[1])
-			if known, found := nodeKinds[kind]; found && !tried[kind] && (!known.common || !lacks(known.group+"/")) && !slices.ContainsFunc(known.marks, lacks) {
+			known, found := nodeKinds[kind]
+			if found && !tried[kind] && !onlyReferredTo(text, known) && (!known.common || !lacks(known.group+"/")) && !slices.ContainsFunc(known.marks, lacks) {
 				return kind
 			}
 			tried[kind] = true
 		}
 	}
+	if bytes.Contains(text, []byte(nodeDataNamespace)) && inConfigSpace.Match(text) {
+		if name := nodeDataName.FindSubmatch(text); name != nil {
+			return nodeData[string(name[1])]
+		}
+	}
 	return ""
+}
+
+// onlyReferredTo reports whether text names a kind's group only as a reference does, such as Argo CD's ignoreDifferences.
+func onlyReferredTo(text []byte, known nodeKind) bool {
+	asReference := bytes.Count(text, []byte("group: "+known.group))
+	return asReference > 0 && asReference == bytes.Count(text, []byte(known.group)) && bytes.Contains(text, []byte("ignoreDifferences"))
 }
 
 // heldObject returns an object that can change a node, or text that has one, from anywhere in a document, and its kind.
@@ -120,6 +142,8 @@ func heldObject(root *yaml.Node, dealtWith map[*yaml.Node]bool) (held *yaml.Node
 			kind = mentionedKind([]byte(n.Value))
 		} else if n.Kind == yaml.MappingNode && has(n, "kind") && has(n, "spec") && (changesNodes(n) || lacksOnlyVersion(n)) {
 			kind = kindOf(n)
+		} else if target := scalar(n, "target", "kind"); has(n, "patch") && judgedKinds[change.Kind(target)].apiVersion != "" {
+			kind = target // a patch that Argo CD or Flux makes to what it applies
 		}
 		return kind != ""
 	})

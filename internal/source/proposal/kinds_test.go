@@ -56,3 +56,19 @@ func TestTemplates(t *testing.T) {
 		"Chart.yaml": unrelated, "templates/a.yaml": notJudged, "templates/_helpers.tpl": unrelated, "b.yaml.j2": notJudged, "c.ign": notJudged, "README.md": unrelated,
 	}))
 }
+
+func TestWhatReachesNodesInRoundaboutWays(t *testing.T) {
+	inConfig := func(kind, name string) string {
+		return "apiVersion: v1\nkind: " + kind + "\nmetadata:\n  name: " + name + "\n  namespace: openshift-config\n"
+	}
+	application := func(spec string) string {
+		return other("argoproj.io/v1alpha1", "Application", "spec:", indent(2, spec))
+	}
+	expectEach(t, "a.yaml", map[string]fileCase{
+		"the CA bundle":                 is(inConfig("ConfigMap", "user-ca-bundle"), notJudged, "a ConfigMap can change nodes"),
+		"another ConfigMap":             is(inConfig("ConfigMap", "other"), unrelated),
+		"a template of the pull secret": is(inConfig("Secret", "pull-secret")+"{{- include a }}\n", notJudged, "template of a Secret"),
+		"a patch by Argo CD":            is(application("patches: [{target: {kind: MachineConfig}, patch: '[]'}]"), notJudged, "holds a MachineConfig"),
+		"a template that refers to one": is(application("ignoreDifferences:\n- group: machineconfiguration.openshift.io\n  kind: MachineConfig")+"{{- include a }}\n", unrelated),
+	})
+}

@@ -111,8 +111,12 @@ func (r *reader) readKustomization(k *kustomization) {
 	for _, name := range settingsOf(&k.spec) {
 		k.settings = r.appendPart(k.settings, k, name)
 	}
+	wasWhole := k.obstacle == nil
 	for _, name := range embeddedBy(&k.spec) {
 		k.embedded = r.appendPart(k.embedded, k, name)
+	}
+	if wasWhole && errors.Is(k.obstacle, errAbsent) {
+		k.obstacle = errAbsentData
 	}
 	for _, f := range k.embedded {
 		f.taken = !f.named // since the build does not judge it

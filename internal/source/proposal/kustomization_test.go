@@ -11,6 +11,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"mcremediation.io/operator/api/v1alpha1"
+	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/source/proposal"
 	"mcremediation.io/operator/internal/verdict"
 )
@@ -166,4 +168,41 @@ func TestExcludedResourcesAreLeftOut(t *testing.T) {
 	tree{kustomization: "resources: [a.yaml, b.yaml]", "a.yaml": nosmt, "b.yaml": other("performance.openshift.io/v2", "PerformanceProfile")}.enter(t)
 	r := read(t, proposal.Request{Paths: []string{"."}, Exclude: []string{"b.yaml"}})
 	NewWithT(t).Expect(r.verdicts()).To(Equal(verdicts{kustomization: sound, "a.yaml": sound, "b.yaml": excluded}))
+}
+
+func TestAClusterThatAnotherBuildsOnIsJudgedToo(t *testing.T) {
+	for name, batches := range map[string]int{"prod": 2, "common": 1} {
+		r := tree{
+			"clusters/" + name + "/" + kustomization: "resources: [a.yaml]", "clusters/" + name + "/a.yaml": nosmt,
+			"clusters/staging/" + kustomization: "resources: [../" + name + "]",
+		}.read(t)
+		NewWithT(t).Expect(r.applied()).To(HaveLen(batches), name)
+	}
+}
+
+const jsonPatch = "resources: [../base]\npatches:\n- target: {kind: MachineConfig}\n  patch: |\n    - {op: add, path: /spec/fips, value: true}\n"
+
+func TestAnExcludedBaseHidesNoPatch(t *testing.T) {
+	overlays(tree{"json/" + kustomization: jsonPatch}).enter(t)
+	for overlay, judged := range map[string]int{"prod": 1, "json": 1, "dev": 0} {
+		NewWithT(t).Expect(read(t, proposal.Request{Paths: []string{overlay}, Exclude: []string{"base"}}).applied()).To(HaveLen(judged), overlay)
+	}
+}
+
+func TestAFaultThatAJSONPatchBringsIsPlacedThere(t *testing.T) {
+	r := overlays(tree{"json/" + kustomization: jsonPatch}).read(t, "json")
+	fips := change.Finding{Objects: []change.Ref{{Kind: change.KindConfig, Name: "a"}}}
+	fips.Cause = v1alpha1.CauseFIPSAdded
+	r.Add(r.batches[0], change.Preview{Findings: []change.Finding{fips}})
+	NewWithT(t).Expect(r.Findings).To(ConsistOf(HaveField("Places", ConsistOf(verdict.Place{Path: "json/" + kustomization, Line: 4}))))
+}
+
+func TestOnlyTheSecretsOfNodesMatter(t *testing.T) {
+	generator := func(name string) string {
+		return "generatorOptions: {disableNameSuffixHash: true}\nsecretGenerator:\n- name: " + name + "\n  namespace: openshift-config\n  envs: [.env]\n"
+	}
+	g := NewWithT(t)
+	g.Expect(tree{kustomization: generator("other")}.read(t).said()).To(BeEmpty())
+	g.Expect(tree{kustomization: generator("pull-secret")}.read(t).said()).To(ContainSubstring("not there"))
+	g.Expect(tree{kustomization: generator("pull-secret"), ".env": "a=hunter2"}.read(t).said()).To(ContainSubstring("a Secret can change nodes"))
 }

@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type origin struct {
 	drafts []draft
 	// edits are where a field that no draft has may come from: kustomizations, with their inline patches, and JSON patches.
 	edits []draft
+	// edited has the places of the paths and fields that those name.
+	edited map[string]verdict.Place
 	// kustomization is the path of the one that built it.
 	kustomization string
 }
@@ -48,6 +51,9 @@ func (o object) at(f ...string) verdict.Source {
 	return source
 }
 
+// editKeys are those under which an edit says what it changes.
+var editKeys = []string{"patch", "patchesStrategicMerge", "path", "value"}
+
 // draftOf returns the first draft that has a field, or the first edit that names it, or else the nearest line of the original.
 func (o *origin) draftOf(f field) verdict.Source {
 	for _, d := range o.drafts {
@@ -57,7 +63,7 @@ func (o *origin) draftOf(f field) verdict.Source {
 	}
 	for _, d := range o.edits {
 		names := func(n *yaml.Node, under string) bool {
-			return len(f) > 0 && slices.Contains([]string{"patch", "patchesStrategicMerge", "path", "value"}, under) && strings.Contains(n.Value, f[len(f)-1])
+			return len(f) > 0 && slices.Contains(editKeys, under) && strings.Contains(n.Value, f[len(f)-1])
 		}
 		if n := search(d.root, "", skipNothing, names); n != nil {
 			return d.file.at(n.Line)
@@ -78,7 +84,7 @@ func (o object) atNode(n *yaml.Node) verdict.Source {
 // source is that of the object, with the lines that a finding may be about.
 func (o object) source() verdict.Source {
 	s := o.at()
-	s.Details = map[string]verdict.Place{}
+	s.Details, s.Edited = map[string]verdict.Place{}, o.edited
 	if len(o.drafts) == 0 {
 		addDetails(s.Details, o.file, o.node)
 	}
@@ -105,6 +111,24 @@ func addDetails(details map[string]verdict.Place, f *file, root *yaml.Node) {
 		}
 		return false
 	})
+}
+
+var absolutePath = regexp.MustCompile(`(?:^|[\s"'])(/[^\s"',}\]]+)`)
+
+// detailsOfEdits finds the host paths in patches that are no objects, and the fields of a spec that they set.
+func detailsOfEdits(edits []draft) map[string]verdict.Place {
+	details := map[string]verdict.Place{}
+	for _, d := range edits {
+		search(d.root, "", skipNothing, func(n *yaml.Node, under string) bool {
+			if slices.Contains(editKeys, under) {
+				for _, match := range absolutePath.FindAllStringSubmatch(n.Value, -1) {
+					details[strings.TrimPrefix(match[1], "/spec/")] = d.file.at(n.Line).Place
+				}
+			}
+			return false
+		})
+	}
+	return details
 }
 
 // inside returns an object that this one holds.

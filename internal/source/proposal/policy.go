@@ -69,18 +69,40 @@ func (s *scan) configurationPolicy(o object) {
 	resolves := scalar(o.node, "metadata", "annotations", groupPolicy+"/disable-templates") != "true"
 	for i, t := range p.Spec.ObjectTemplates {
 		if inner := o.inside(t.ObjectDefinition, "spec", "object-templates", index(i), "objectDefinition"); inner.node != nil && s.limit == nil {
+			s.checkTemplateKeys(o, i, inner)
 			s.objectTemplate(inner, t, resolves)
 		}
 	}
 }
 
+// checkTemplateKeys finds a section of an object that has slipped out of its objectDefinition.
+func (s *scan) checkTemplateKeys(policy object, template int, inner object) {
+	for _, key := range []string{"apiVersion", "kind", "metadata", "spec"} {
+		if place := (field{"spec", "object-templates", index(template), key}); isJudged(inner) && has(policy.node, place...) {
+			s.invalid(inner.ref(), policy.at(place...), "The policy has "+key+" beside the objectDefinition of "+inner.ref().String()+", where it counts for nothing.",
+				"Indent it, so that it is inside.")
+		}
+	}
+}
+
+// onlyLooks reports whether a template asks how an object is, and would change nothing in it.
+func onlyLooks(o object, complianceType string) bool {
+	status, _ := follow(o.node, "status")
+	hasStatus := status != nil && len(status.Content) > 0
+	return !has(o.node, "spec") && (hasStatus || complianceType == "musthave" && !has(o.node, "metadata", "labels"))
+}
+
 func (s *scan) objectTemplate(o object, t policyTemplate, resolvesTemplates bool) {
 	complianceType := strings.ToLower(t.ComplianceType)
-	onlyLooks := !has(o.node, "spec") && (has(o.node, "status") || complianceType == "musthave" && !has(o.node, "metadata", "labels"))
 	switch {
 	case o.node.Kind == yaml.ScalarNode && directive.MatchString(o.node.Value):
 		s.cannotJudge(o, "the policy has a template that may make any kind of object")
-	case onlyLooks && (isJudged(o) || changesNodes(o.node) && o.kind != "Secret"):
+	case onlyLooks(o, complianceType) && isJudged(o):
+		// A misplaced or misspelt spec looks the same.
+		if s.pass(o, ""); !hasDirective(o.node) {
+			s.checkFields(o, judgedKinds[change.Kind(o.kind)].schema)
+		}
+	case onlyLooks(o, complianceType) && changesNodes(o.node) && !has(o.node, "data") && o.kind != "Secret":
 		s.pass(o, "")
 	case !isJudged(o):
 		s.object(o)

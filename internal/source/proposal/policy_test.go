@@ -27,23 +27,26 @@ func TestPolicies(t *testing.T) {
 	raw := func(text string) string {
 		return other(policyVersion, "ConfigurationPolicy", "spec:", "  object-templates-raw: |", indent(4, text))
 	}
+	bare := mcoVersion + "kind: MachineConfig\nmetadata: {name: a}\n"
 	expectEach(t, "a.yaml", map[string]fileCase{
-		"a config":          is(policy("MustHave", nosmt), sound),
-		"on its own":        is(configurationPolicy("mustonlyhave", nosmt), sound),
-		"an unknown field":  is(policy("musthave", config("a", "fip: true")), faulty, "a.yaml:21"),
-		"no type":           is(policy("shouldhave", nosmt), faulty, "complianceType"),
-		"a profile":         is(policy("musthave", other("performance.openshift.io/v2", "PerformanceProfile", "spec: {}")), notJudged, "a.yaml:15"),
-		"something else":    is(policy("musthave", configMap), unrelated),
-		"a hub template":    is(policy("musthave", hub), notJudged, "only the hub"),
-		"templates are off": is(strings.Replace(configurationPolicy("musthave", hub), "other}", "other, annotations: {policy.open-cluster-management.io/disable-templates: 'true'}}", 1), sound),
-		"raw":               is(raw("- objectDefinition:\n"+indent(4, nosmt)), notJudged, "object-templates-raw"),
-		"raw of any kind":   is(raw(`{{ fromConfigMap "a" "b" "c" }}`), notJudged, "any kind"),
-		"raw of another":    is(raw("- objectDefinition:\n"+indent(4, configMap)), unrelated),
-		"a misspelt list":   is(strings.Replace(policy("musthave", nosmt), "object-templates", "objectTemplates", 1), notJudged, "Policy holds a MachineConfig"),
-		"a mere part":       is(policy("musthave", other("machineconfiguration.openshift.io/v1", "MachineConfig", "spec: {fips: true}")), notJudged, "only a part"),
-		"no selector":       is(policy("musthave", other("machineconfiguration.openshift.io/v1", "KubeletConfig", "spec: {logLevel: 2}")), notJudged, "only a part"),
-		"a forbidden state": is(policy("mustnothave", pool("worker", "paused: true")), notJudged, "forbids a state"),
-		"all of a kind":     is(policy("mustnothave", mcoVersion+"kind: MachineConfig"), notJudged, "does not name"),
+		"a spec beside its object": is(configurationPolicy("musthave", bare)+"    spec: {fips: true}\n", faulty, "spec beside the objectDefinition"),
+		"a misspelt spec":          is(configurationPolicy("musthave", bare+"sepc: {fips: true}"), faulty, "sepc"),
+		"a config":                 is(policy("MustHave", nosmt), sound),
+		"on its own":               is(configurationPolicy("mustonlyhave", nosmt), sound),
+		"an unknown field":         is(policy("musthave", config("a", "fip: true")), faulty, "a.yaml:21"),
+		"no type":                  is(policy("shouldhave", nosmt), faulty, "complianceType"),
+		"a profile":                is(policy("musthave", other("performance.openshift.io/v2", "PerformanceProfile", "spec: {}")), notJudged, "a.yaml:15"),
+		"something else":           is(policy("musthave", configMap), unrelated),
+		"a hub template":           is(policy("musthave", hub), notJudged, "only the hub"),
+		"templates are off":        is(strings.Replace(configurationPolicy("musthave", hub), "other}", "other, annotations: {policy.open-cluster-management.io/disable-templates: 'true'}}", 1), sound),
+		"raw":                      is(raw("- objectDefinition:\n"+indent(4, nosmt)), notJudged, "object-templates-raw"),
+		"raw of any kind":          is(raw(`{{ fromConfigMap "a" "b" "c" }}`), notJudged, "any kind"),
+		"raw of another":           is(raw("- objectDefinition:\n"+indent(4, configMap)), unrelated),
+		"a misspelt list":          is(strings.Replace(policy("musthave", nosmt), "object-templates", "objectTemplates", 1), notJudged, "Policy holds a MachineConfig"),
+		"a mere part":              is(policy("musthave", other("machineconfiguration.openshift.io/v1", "MachineConfig", "spec: {fips: true}")), notJudged, "only a part"),
+		"no selector":              is(policy("musthave", other("machineconfiguration.openshift.io/v1", "KubeletConfig", "spec: {logLevel: 2}")), notJudged, "only a part"),
+		"a forbidden state":        is(policy("mustnothave", pool("worker", "paused: true")), notJudged, "forbids a state"),
+		"all of a kind":            is(policy("mustnothave", mcoVersion+"kind: MachineConfig"), notJudged, "does not name"),
 	})
 }
 
@@ -79,4 +82,9 @@ func TestRemediationsGetTheirNameAndRole(t *testing.T) {
 	r := tree{"a.yaml": remediation("rhcos4-e8-master"), "b.yaml": remediation("mine")}.read(t)
 	NewWithT(t).Expect(r.verdicts()).To(Equal(verdicts{"a.yaml": sound, "b.yaml": notJudged}))
 	NewWithT(t).Expect(r.batches[0].Proposal.Configs).To(ConsistOf(And(HaveField("Name", "75-audit"), HaveField("Labels", HaveKeyWithValue(mco.RoleLabel, "master")))))
+}
+
+func TestAnEmptyStatusHidesNoDeletion(t *testing.T) {
+	r := tree{"a.yaml": policy("mustnothave", mcoVersion+"kind: MachineConfig\nmetadata: {name: a}\nstatus: {}")}.read(t)
+	NewWithT(t).Expect(r.Deleted).To(HaveKey(change.Ref{Kind: change.KindConfig, Name: "a"}))
 }

@@ -25,6 +25,8 @@ var (
 	errPlugin = errors.New("it has a plugin, and no program is run. " + buildFirst)
 	// errAbsent is the only obstacle that leaves no doubt about what the rest of a kustomization means.
 	errAbsent = errors.New("it lists a file, or a directory with a kustomization, that is not there")
+	// errAbsentData is usual for a Secret's, which is kept out of Git.
+	errAbsentData = fmt.Errorf("%w: the data of a ConfigMap or a Secret", errAbsent)
 )
 
 func (k *kustomization) resolve(name string) (shown, target string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -26,7 +27,7 @@ func (r *reader) buildKustomizations() (built []*group) {
 		}
 	}
 	for _, k := range found {
-		if (!k.used || r.named.Has(k.real)) && !slices.Contains(k.roots, k) {
+		if (!k.used || r.named.Has(k.real) || k.isForACluster()) && !slices.Contains(k.roots, k) {
 			built = append(built, r.readRoot(k))
 		}
 	}
@@ -39,6 +40,14 @@ func (r *reader) buildKustomizations() (built []*group) {
 		r.accountForParts(g.kustomization)
 	}
 	return built
+}
+
+// sharedNames are what people call a directory among the clusters' own that is only built on.
+var sharedNames = regexp.MustCompile(`(?i)(^|[-_.])(bases?|common|shared|defaults?|templates?|all)([-_.]|$)|^_`)
+
+// isForACluster reports whether it is one of a family, and so applied even if another of them builds on it.
+func (k *kustomization) isForACluster() bool {
+	return slices.Contains(familyDirectories, filepath.Base(filepath.Dir(k.real))) && !sharedNames.MatchString(filepath.Base(k.real)) && k.spec.Kind != types.ComponentKind
 }
 
 func (r *reader) readRoot(root *kustomization) *group {
@@ -55,6 +64,8 @@ func (r *reader) readRoot(root *kustomization) *group {
 		}
 	}
 	switch {
+	case !bears && !damaged && !slices.ContainsFunc(blocked, func(k *kustomization) bool { return !errors.Is(k.obstacle, errAbsentData) }):
+		return g
 	case len(blocked) > 0:
 		for _, k := range blocked {
 			source := k.at(k.obstacleLine)
@@ -63,8 +74,6 @@ func (r *reader) readRoot(root *kustomization) *group {
 		}
 	case damaged:
 		r.outcome.CannotJudge("it cannot be built until its files can be read", root.at(0))
-	case !bears:
-		return g
 	case root.spec.Kind == types.ComponentKind:
 		r.outcome.CannotJudge("it is a component that none of these kustomizations uses. Check one that does", root.at(0))
 		return g
