@@ -24,11 +24,11 @@ func (w *Watcher) Watched() (*cluster.Snapshot, error) {
 	return s, nil
 }
 
-// CatchUp brings the configs that have a role, in a snapshot from [Watcher.Watched], up to date with the server.
-// One oc apply can write several before the watch has delivered the first.
+// CatchUp brings the configs that have a role, in a snapshot from [Watcher.Watched], up to date with the server's cache.
+// One oc apply can write several before the watch has delivered the first. A list from etcd would read every render, for most of a second.
 func (w *Watcher) CatchUp(ctx context.Context, s *cluster.Snapshot) error {
 	configs := w.reader.configs()
-	current, err := configs.metadata.List(ctx, metav1.ListOptions{LabelSelector: mco.RoleLabel})
+	current, err := configs.metadata.List(ctx, metav1.ListOptions{LabelSelector: mco.RoleLabel, ResourceVersion: "0"})
 	if err != nil {
 		return err
 	}
