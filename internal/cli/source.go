@@ -80,7 +80,7 @@ func (s *source) liveSnapshot(ctx context.Context, a *app) (*cluster.Snapshot, e
 	if err != nil {
 		return nil, err
 	}
-	reader.DryRunEvictions = s.dryRunEvictions
+	reader.DryRunEvictions, reader.SkipsOldRenders = s.dryRunEvictions, s.surveys
 	var progress atomic.Pointer[string]
 	progress.Store(new("Connecting..."))
 	reader.Progress = func(resource string, count int) { progress.Store(new(fmt.Sprintf("Read %d %s...", count, resource))) }

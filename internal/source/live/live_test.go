@@ -88,3 +88,18 @@ func TestForbiddenConfigsAreUnknown(t *testing.T) {
 		g.Expect(s.Unread).To(HaveKeyWithValue(part, cluster.GapForbidden))
 	}
 }
+
+func TestOldRendersAreSkippedOnlyAtRest(t *testing.T) {
+	g, env := NewWithT(t), servers.Borrow(t)
+	small := load.Size{Nodes: 5, Pools: 2, RendersPerPool: 3}
+	g.Expect(load.Fill(t.Context(), env.Client, small)).To(Succeed())
+	reader, err := live.NewReader(env.Config)
+	g.Expect(err).NotTo(HaveOccurred())
+	reader.SkipsOldRenders = true
+	s, err := reader.Snapshot(t.Context())
+	g.Expect(s, err).To(And(HaveField("Live", true), HaveField("Configs", And(HaveLen(8), HaveKey(small.Target("worker"))))))
+	g.Expect(diagnosis.Diagnose(s)).To(And(HaveField("Findings", BeEmpty()), HaveField("Unjudged", BeEmpty())))
+
+	g.Expect(env.Client.Delete(t.Context(), &mcfgv1.MachineConfig{ObjectMeta: metav1.ObjectMeta{Name: small.Target("worker")}})).To(Succeed())
+	g.Expect(reader.Snapshot(t.Context())).To(HaveField("Configs", HaveLen(11)))
+}

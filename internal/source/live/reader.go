@@ -41,6 +41,8 @@ type Reader struct {
 	// DryRunEvictions has [Reader.Snapshot] ask the server whether it would evict the pods that slow drains have left.
 	// That changes nothing, but calls the cluster's webhooks. A [Watcher] never does it.
 	DryRunEvictions bool
+	// SkipsOldRenders lets a read leave out the renders that nothing uses, which are most of its cost, while no node is in an update.
+	SkipsOldRenders bool
 
 	clients *clients
 	sources sources
@@ -131,6 +133,10 @@ func (r *Reader) readMCO(ctx context.Context, known, s *cluster.Snapshot) (err e
 		return explainAbsence(err)
 	}
 	s.Pools = pools.items
+	if r.SkipsOldRenders && r.readConfigsInUse(ctx, s) {
+		s.Live = true
+		return nil
+	}
 	s.Configs, err = r.configs().read(ctx, known.Configs, r.Progress)
 	s.Live = err == nil
 	if apierrors.IsForbidden(err) {
