@@ -109,9 +109,9 @@ func file(path, text string) string {
 	return fmt.Sprintf(`storage: {files: [{path: %q, contents: {source: "data:,%s"}}]}`, path, url.PathEscape(text))
 }
 
-func unit(name, contents, more string) string {
+func unit(contents, more string) string {
 	quoted, _ := json.Marshal(contents)
-	return fmt.Sprintf("systemd: {units: [{name: %s, contents: %s, %s}]}", name, quoted, more)
+	return fmt.Sprintf("systemd: {units: [{name: a.service, contents: %s, %s}]}", quoted, more)
 }
 
 var (
