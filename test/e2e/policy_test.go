@@ -181,7 +181,7 @@ func TestEmptySpecGetsTheDefaultsAndSamplesAreValid(t *testing.T) {
 	const automatic, approve = v1alpha1.PermissionAutomatic, v1alpha1.PermissionApprove
 	r.Expect(policy.Spec).To(Equal(spec{
 		Mode: v1alpha1.ModeRemediate, GracePeriod: &metav1.Duration{Duration: 2 * time.Minute}, MaxConcurrent: new(intstr.FromInt32(1)),
-		MaxAttempts: new(int32(2)), StormThreshold: new(intstr.FromString("50%")), HistoryLimit: new(int32(100)),
+		MaxAttempts: new(int32(2)), StormThreshold: new(intstr.FromString("50%")), HistoryLimit: new(int32(100)), ChangeGuard: v1alpha1.ChangeGuardWarn,
 		Actions: v1alpha1.ActionPermissions{
 			CreateFIPSConfig: automatic, RetargetNode: automatic, RestoreFiles: approve, ForceReapply: approve,
 			QuarantineConfig: approve, HoldControlPlane: approve, SyncControlPlaneTemplate: approve,

@@ -45,10 +45,17 @@ func TestASurveyReadsInFullOnlyWhatMayBeHeld(t *testing.T) {
 
 	f.requests.clear()
 	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(HaveLen(4))
+	f.Expect(f.requests.with("/")).To(ConsistOf(ContainSubstring("poddisruptionbudgets"), ContainSubstring("/default/pods?")), "the stuck pod may have gone")
+
+	f.must(f.Client.Delete(t.Context(), stuck, client.GracePeriodSeconds(0)))
+	second, err := reader.Resurvey(t.Context(), first)
+	f.Expect(heldIn(second, err)).To(HaveLen(3))
+	f.requests.clear()
+	f.Expect(heldIn(reader.Resurvey(t.Context(), second))).To(HaveLen(3))
 	f.Expect(f.requests.with("/")).To(ConsistOf(ContainSubstring("poddisruptionbudgets")))
 
 	f.must(f.Client.DeleteAllOf(t.Context(), &policyv1.PodDisruptionBudget{}, client.InNamespace("team-0001")))
-	f.Expect(heldIn(reader.Resurvey(t.Context(), first))).To(ConsistOf("Terminating default/stuck"))
+	f.Expect(heldIn(reader.Resurvey(t.Context(), second))).To(BeEmpty())
 	f.Expect(f.requests.with("/pods?")).To(ConsistOf(ContainSubstring("/namespaces/team-0001/")))
 
 	nobody := f.operatorConfig()
