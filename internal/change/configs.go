@@ -1,8 +1,6 @@
 package change
 
 import (
-	"slices"
-
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
@@ -17,14 +15,14 @@ func (r *review) judgeConfig(c *cluster.Config) {
 		r.report(ref, copiedAnnotation(c), false)
 	}
 	quarantined := stored != nil && c.QuarantinedLabels != nil
-	if quarantined || slices.ContainsFunc(r.after.pools, func(p *fault.Pool) bool { return mco.Selects(p.Pool, c.Labels) }) {
+	if quarantined || fault.AnySelects(r.after.pools, c) {
 		return
 	}
 	role := c.Labels[mco.RoleLabel]
 	if r.alone && len(c.Labels) > 0 || !r.before.Live && r.after.Pools[role] == nil && (role == mco.MasterPool || role == mco.WorkerPool) {
 		r.cannotJudge([]Ref{ref}, "%s: no pool at hand selects it, and only the cluster could show one that does.", c.Name)
 	} else {
-		advice := "Give it the label " + mco.RoleLabel + " with the role of a pool: the cluster has " + text.List(poolNames(r.after.pools)) + "."
+		advice := "Give it the label " + mco.RoleLabel + " with the role of a pool: the cluster has " + text.List(fault.PoolNames(r.after.pools)) + "."
 		r.report(ref, invalid([]string{c.Name}, advice, "No pool selects %s, so it would do nothing.", c.Name), false)
 	}
 	if problem := mco.Problem(c, r.release, ""); problem != "" {

@@ -58,15 +58,6 @@ type Rollout struct {
 	Objects []Ref
 }
 
-// Plain returns the findings in the API's form.
-func (p Preview) Plain() []v1alpha1.Finding {
-	findings := []v1alpha1.Finding{}
-	for _, f := range p.Findings {
-		findings = append(findings, f.Finding)
-	}
-	return findings
-}
-
 // Texts returns the text of each remark.
 func Texts(remarks []Remark) []string {
 	return pick.Names(remarks, func(r Remark) string { return r.Text })

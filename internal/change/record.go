@@ -10,7 +10,6 @@ import (
 	"mcremediation.io/operator/internal/cluster"
 	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
-	"mcremediation.io/operator/internal/pick"
 )
 
 // reportOn adds a finding on a pool. Its objects are those behind the culprits, or else all that change the pool.
@@ -98,8 +97,4 @@ func (r *review) proposedRefs() []Ref {
 
 func invalid(culprits []string, advice, summary string, args ...any) *fault.Fault {
 	return &fault.Fault{Cause: v1alpha1.CauseInvalidConfig, Summary: fmt.Sprintf(summary, args...), Culprits: culprits, Advice: advice}
-}
-
-func poolNames(pools []*fault.Pool) []string {
-	return pick.Names(pools, func(p *fault.Pool) string { return p.Name })
 }

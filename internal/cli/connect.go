@@ -43,5 +43,5 @@ func (a *app) client() (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{Scheme: scheme.New(), FieldOwner: execute.FieldOwner + "-cli"})
+	return client.New(config, client.Options{Scheme: scheme.New(), FieldOwner: execute.CLIFieldOwner})
 }

@@ -3,8 +3,6 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -95,8 +93,7 @@ func TestPreflightNamesWhatBlocksFirst(t *testing.T) {
 	g := NewWithT(t)
 	dump := strings.NewReplacer("paused: false", "paused: true", `Upgradeable, status: "True"`, `Upgradeable, status: "False", message: "no\e[2J way"`).
 		Replace(readyCluster) + usualWorkloads + workloadOf("shop", "db", "master", 1, 1)
-	var answer struct{ Risks []map[string]json.RawMessage }
-	g.Expect(json.Unmarshal([]byte(runPreflight(t, dump, "-o", "json").expect(t, 1).stdout), &answer)).To(Succeed())
+	answer := decoded[struct{ Risks []map[string]json.RawMessage }](t, runPreflight(t, dump, "-o", "json").expect(t, 1))
 	g.Expect(answer.Risks).To(And(HaveLen(4), HaveEach(And(HaveKey("risk"), HaveKey("severity"), HaveKey("subject"), HaveKey("summary"), HaveKey("advice")))))
 	g.Expect(runPreflight(t, dump).stdout).To(MatchRegexp(`(?s)Blocks: NotUpgradeable .*no way.*Blocks: PoolPaused  pool master\n.*` +
 		`Blocks: DrainWillBlock \(BudgetNeverAllows\)  pod shop/db-0\n.*Warns: PoolPaused  pool worker\n.*\n3 risks block an upgrade. 1 risk warns.\n$`))
@@ -111,8 +108,7 @@ func TestPreflightStaysShortForALargeCluster(t *testing.T) {
 	}
 	stdout := runPreflight(t, dump).expect(t, 1, "pod shop/web-0 and 499 more\n", "node edge-0 and 299 more in pool edge\n", "and 86 more.", "401 risks block").stdout
 	g.Expect(strings.Count(stdout, "\n")).To(BeNumerically("<", 150))
-	var answer report.Preflight
-	g.Expect(json.Unmarshal([]byte(runPreflight(t, dump, "-o", "json").stdout), &answer)).To(Succeed())
+	answer := decoded[report.Preflight](t, runPreflight(t, dump, "-o", "json"))
 	g.Expect(answer.Count(preflight.Blocks)).To(Equal(401))
 }
 
@@ -125,24 +121,20 @@ func TestPreflightOfADumpThatLacksSomething(t *testing.T) {
 }
 
 func TestPreflightOfAMustGather(t *testing.T) {
-	g, root := NewWithT(t), t.TempDir()
-	write := func(name, objects string) {
-		g.Expect(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755)).To(Succeed())
-		g.Expect(os.WriteFile(filepath.Join(root, name), []byte(objects), 0o600)).To(Succeed())
-	}
-	write("cluster.yaml", readyCluster)
-	write("image/namespaces/openshift-etcd/core/pods.yaml", podsOf("openshift-etcd", "guard", "master", 3))
-	write("image/namespaces/openshift-etcd/policy/poddisruptionbudgets.yaml", budgetOf("openshift-etcd", "guard", 3, 2))
+	root := t.TempDir()
+	write(t, root, "cluster.yaml", readyCluster)
+	write(t, root, "image/namespaces/openshift-etcd/core/pods.yaml", podsOf("openshift-etcd", "guard", "master", 3))
+	write(t, root, "image/namespaces/openshift-etcd/policy/poddisruptionbudgets.yaml", budgetOf("openshift-etcd", "guard", 3, 2))
 	run(t, "preflight", "--from", root).expect(t, 2, "of some namespaces only", "oc get pods,poddisruptionbudgets --all-namespaces")
 
-	write("workloads.yaml", usualWorkloads)
+	write(t, root, "workloads.yaml", usualWorkloads)
 	run(t, "preflight", "--from", root).expect(t, 0)
 
-	write("image/namespaces/vms/core/pods.yaml", strings.ReplaceAll(podsOf("vms", "win", "worker", 1), "StatefulSet", "VirtualMachineInstance"))
+	write(t, root, "image/namespaces/vms/core/pods.yaml", strings.ReplaceAll(podsOf("vms", "win", "worker", 1), "StatefulSet", "VirtualMachineInstance"))
 	run(t, "preflight", "--from", root).expect(t, 2, "oc get virtualmachineinstances")
 	for instance, code := range map[string]int{"LiveMigrate True": 0, "LiveMigrateIfPossible False": 0, "None False": 0, "LiveMigrate False": 1} {
 		strategy, migratable, _ := strings.Cut(instance, " ")
-		write("image/namespaces/vms/kubevirt.io/virtualmachineinstances/win.yaml", "apiVersion: kubevirt.io/v1\nkind: VirtualMachineInstance\nmetadata: {namespace: vms, name: win}\n"+
+		write(t, root, "image/namespaces/vms/kubevirt.io/virtualmachineinstances/win.yaml", "apiVersion: kubevirt.io/v1\nkind: VirtualMachineInstance\nmetadata: {namespace: vms, name: win}\n"+
 			"spec: {evictionStrategy: "+strategy+"}\nstatus: {conditions: [{type: LiveMigratable, status: '"+migratable+"'}]}")
 		run(t, "preflight", "--from", root).expect(t, code)
 	}

@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-	"fmt"
 	"slices"
 
 	"mcremediation.io/operator/api/v1alpha1"
@@ -149,7 +148,7 @@ func (v *view) whyNoImageConfigs() string {
 	if gap == "" {
 		gap = cluster.GapNotCollected
 	}
-	return fmt.Sprintf(gapWords[gap], cluster.PartImageBuilds)
+	return DescribeGap(gap, string(cluster.PartImageBuilds))
 }
 
 func (p *pool) whyNoImage() *imageRefusal {

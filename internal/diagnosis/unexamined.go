@@ -64,7 +64,7 @@ func Omissions(s *cluster.Snapshot) []Omission {
 		} else if !refused {
 			continue // a finding that would have used it says so
 		}
-		omissions = append(omissions, Omission{Part: row.part, Gap: gap, Text: what + ": " + fmt.Sprintf(gapWords[gap], row.part) + ".", Hides: refused && row.detail == ""})
+		omissions = append(omissions, Omission{Part: row.part, Gap: gap, Text: what + ": " + DescribeGap(gap, string(row.part)) + ".", Hides: refused && row.detail == ""})
 	}
 	return omissions
 }
@@ -89,7 +89,7 @@ func noteOmissions(v *view) (notExamined []string) {
 		}
 	}
 	if gap := v.Unread[cluster.PartConfigs]; gap == cluster.GapForbidden {
-		v.cannotJudge("The pools' configs: %s.", fmt.Sprintf(gapWords[gap], cluster.PartConfigs))
+		v.cannotJudge("The pools' configs: %s.", DescribeGap(gap, string(cluster.PartConfigs)))
 	} else if len(v.Configs) == 0 && len(v.Pools) > 0 && !v.Live {
 		notExamined = append(notExamined, "Changes that the MCO has yet to render: the dump does not have the MachineConfigs.")
 	}

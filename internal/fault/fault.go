@@ -16,6 +16,9 @@ const SubjectConfig v1alpha1.SubjectKind = "MachineConfig"
 // MaxPath bounds a path, or other text from a cluster, in a summary.
 const MaxPath = 200
 
+// ReadMore starts the last sentence of a finding's advice. A topic follows it.
+const ReadMore = "To read more, run: oc mcr explain "
+
 // Fault is something wrong with a set of configs.
 type Fault struct {
 	Cause    v1alpha1.Cause
@@ -36,7 +39,7 @@ func Finish(f v1alpha1.Finding) v1alpha1.Finding {
 	f.Nodes, f.Culprits = append([]string{}, f.Nodes...), append([]string{}, f.Culprits...)
 	f.Actions = append([]v1alpha1.Action{}, f.Actions...)
 	f.Summary, f.Advice = mco.Scrub(f.Summary), mco.Scrub(f.Advice)
-	f.Advice = text.Sentences(f.Advice, "To read more, run: oc mcr explain "+string(f.Cause))
+	f.Advice = text.Sentences(f.Advice, ReadMore+string(f.Cause))
 	return f
 }
 

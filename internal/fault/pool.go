@@ -45,6 +45,16 @@ func Pools(s *cluster.Snapshot, members mco.Membership) []*Pool {
 	return pools
 }
 
+// PoolNames returns the name of each pool.
+func PoolNames(pools []*Pool) []string {
+	return pick.Names(pools, func(p *Pool) string { return p.Name })
+}
+
+// AnySelects reports whether one of the pools selects a config.
+func AnySelects(pools []*Pool, c *cluster.Config) bool {
+	return slices.ContainsFunc(pools, func(p *Pool) bool { return mco.Selects(p.Pool, c.Labels) })
+}
+
 // NoPool stands in for the pool of a node that has none, or whose pool a dump lacks.
 func NoPool(s *cluster.Snapshot) *Pool {
 	return &Pool{Pool: &cluster.Pool{}, Release: mco.ClusterRelease(s), snapshot: s}

@@ -8,6 +8,7 @@ import (
 	"mcremediation.io/operator/api/v1alpha1"
 	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/cluster"
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/pick"
 	"mcremediation.io/operator/internal/repair/policy"
@@ -98,7 +99,7 @@ func describe(f change.Finding, pool string) string {
 	if pool != "" {
 		where = " in pool " + pool
 	}
-	advice, _, _ := strings.Cut(f.Advice, " To read more")
+	advice, _, _ := strings.Cut(f.Advice, " "+fault.ReadMore)
 	return text.Sentences(fmt.Sprintf("%s%s: %s", f.Cause, where, f.Summary), advice)
 }
 

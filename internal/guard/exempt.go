@@ -33,5 +33,5 @@ func fromOurCLI(request *admissionv1.AdmissionRequest) bool {
 	if json.Unmarshal(request.Options.Raw, &options) != nil {
 		return false
 	}
-	return options.FieldManager == execute.FieldOwner || options.FieldManager == execute.FieldOwner+"-cli"
+	return options.FieldManager == execute.FieldOwner || options.FieldManager == execute.CLIFieldOwner
 }

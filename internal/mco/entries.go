@@ -15,6 +15,10 @@ import (
 	"mcremediation.io/operator/internal/ignition"
 )
 
+func dropinPath(unit ign3.Unit, dropin ign3.Dropin) string {
+	return UnitDirectory + unit.Name + ".d/" + dropin.Name
+}
+
 // entriesOf lists what an Ignition section declares, sorted, with a hash in place of any contents.
 func entriesOf(section *ign3.Config, redacted bool) []cluster.Entry {
 	var entries []cluster.Entry
@@ -28,7 +32,7 @@ func entriesOf(section *ign3.Config, redacted bool) []cluster.Entry {
 		})
 		for _, dropin := range unit.Dropins {
 			entries = append(entries, cluster.Entry{
-				Kind: cluster.KindDropin, Key: UnitDirectory + unit.Name + ".d/" + dropin.Name, Content: hashText(dropin.Contents, redacted),
+				Kind: cluster.KindDropin, Key: dropinPath(unit, dropin), Content: hashText(dropin.Contents, redacted),
 			})
 		}
 	}

@@ -57,7 +57,7 @@ func commandsOf(units []ign3.Unit) commands {
 		}
 		found.add(cluster.EntryID{Kind: cluster.KindUnit, Key: UnitDirectory + unit.Name}, unit.Contents)
 		for _, dropin := range unit.Dropins {
-			found.add(cluster.EntryID{Kind: cluster.KindDropin, Key: UnitDirectory + unit.Name + ".d/" + dropin.Name}, dropin.Contents)
+			found.add(cluster.EntryID{Kind: cluster.KindDropin, Key: dropinPath(unit, dropin)}, dropin.Contents)
 		}
 	}
 	return found

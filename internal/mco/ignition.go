@@ -22,12 +22,15 @@ var (
 	strippedFiles = regexp.MustCompile(`"files"\s*:\s*null`)
 )
 
+// IsRedacted reports whether mco-sanitize has hidden a part of some JSON.
+func IsRedacted(raw []byte) bool { return bytes.Contains(raw, redactionMark) }
+
 // digestIgnition fills in what a config's Ignition section declares. It returns the section, and why it could
 // not be read whole, for the caller to judge.
 func digestIgnition(c *cluster.Config, raw []byte) (ign3.Config, error) {
 	section, err := ignition.Convert(raw)
 	c.IgnitionVersion = Sanitize(section.Ignition.Version, len("10.10.0-experimental"))
-	c.Redacted = bytes.Contains(raw, redactionMark)
+	c.Redacted = IsRedacted(raw)
 	c.Stripped = len(section.Storage.Files) == 0 && strippedFiles.Match(raw)
 	c.Entries = entriesOf(&section, c.Redacted)
 	if !c.Redacted {

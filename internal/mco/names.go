@@ -40,6 +40,9 @@ const (
 	ArbiterPool = "arbiter"
 )
 
+// RequiredLabel marks the pools that the MCO waits for before it reports the new version.
+const RequiredLabel = "operator." + prefix + "required-for-upgrade"
+
 // Namespaces.
 const (
 	// Namespace is where the MCO runs.

@@ -49,7 +49,7 @@ func StockPoolLabels(pool string) labels.Set {
 	}
 	set := labels.Set{"pools.operator." + prefix + pool: "", prefix + "mco-built-in": ""}
 	if pool != WorkerPool {
-		set["operator."+prefix+"required-for-upgrade"] = ""
+		set[RequiredLabel] = ""
 	}
 	return set
 }

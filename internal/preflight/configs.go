@@ -98,8 +98,7 @@ func (a *assessor) overriddenImages() {
 // noteCopies tells of configs that may have been copied from the MCO's own. No object says for certain who wrote one.
 func (a *assessor) noteCopies() {
 	copies := pick.Where(a.SortedConfigs(), func(c *cluster.Config) bool {
-		selected := slices.ContainsFunc(a.pools, func(p *fault.Pool) bool { return mco.Selects(p.Pool, c.Labels) })
-		return c.Generated && !c.Rendered && c.Owner == "" && !mco.NamedLikeRelease(c.Name) && selected
+		return c.Generated && !c.Rendered && c.Owner == "" && !mco.NamedLikeRelease(c.Name) && fault.AnySelects(a.pools, c)
 	})
 	if len(copies) > 0 {
 		a.note("The MCO's mark is on %s, with no name or owner of the MCO's. The next release renders no pool with a copy that has it, so remove the annotation %s from any copy.",

@@ -12,11 +12,8 @@ import (
 	"mcremediation.io/operator/internal/text"
 )
 
-// requiredLabel marks the pools that the MCO waits for before it reports the new version.
-const requiredLabel = "operator.machineconfiguration.openshift.io/required-for-upgrade"
-
 func required(p *cluster.Pool) bool {
-	return p.Name == mco.MasterPool || p.Name == mco.ArbiterPool || p.Labels.Has(requiredLabel)
+	return p.Name == mco.MasterPool || p.Name == mco.ArbiterPool || p.Labels.Has(mco.RequiredLabel)
 }
 
 // skipped reports whether an upgrade finishes without touching the pool's nodes.
@@ -125,6 +122,6 @@ func (a *assessor) noteUpdates() {
 	busy := pick.Where(a.pools, func(p *fault.Pool) bool { return slices.ContainsFunc(p.Members, updating) })
 	if len(busy) > 0 {
 		a.note("The MCO is updating the nodes of %s, which uses up disruption budgets for a while. Look again when it is done.",
-			text.List(pick.Names(busy, func(p *fault.Pool) string { return p.Name })))
+			text.List(fault.PoolNames(busy)))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"mcremediation.io/operator/internal/fault"
 	"mcremediation.io/operator/internal/text"
 	"mcremediation.io/operator/internal/verdict"
 )
@@ -15,7 +16,7 @@ import (
 type rule struct{ id, level, description, help string }
 
 var (
-	ruleNotJudged = rule{"NotJudged", sarif.LevelWarning, "Something that could change a node was not judged", "To read more, run: oc mcr explain check"}
+	ruleNotJudged = rule{"NotJudged", sarif.LevelWarning, "Something that could change a node was not judged", fault.ReadMore + "check"}
 	ruleNote      = rule{"Note", sarif.LevelNote, "Something is worth a look, and breaks nothing", ruleNotJudged.help}
 )
 
@@ -34,7 +35,7 @@ func (c Change) SARIF(version, directory string) *sarif.Report {
 		if len(f.Kustomizations) > 0 {
 			message += ". It is in the output of " + text.List(f.Kustomizations) + "."
 		}
-		log.add(rule{cause, sarif.LevelError, "The change would bring the fault " + cause, "To read more, run: oc mcr explain " + cause}, message, f.Locations)
+		log.add(rule{cause, sarif.LevelError, "The change would bring the fault " + cause, fault.ReadMore + cause}, message, f.Locations)
 	}
 	for _, r := range c.outcome.Unjudged {
 		log.add(ruleNotJudged, r.Text, r.Places)

@@ -46,12 +46,14 @@ func (b Batch) Over(present *cluster.Settings) change.Proposal {
 // Add takes in what a batch would do.
 func (o *Outcome) Add(b Batch, preview change.Preview) {
 	for _, f := range preview.Findings {
-		o.Fault(f.Finding, b.sourcesOf(f.Objects, detailsOf(f)...)...)
-		o.markUnattributed(b, f.Objects, "a fault was found that may lie in any of the files")
+		sources := b.sourcesOf(f.Objects, detailsOf(f)...)
+		o.Fault(f.Finding, sources...)
+		o.markUnattributed(b, sources, "a fault was found that may lie in any of the files")
 	}
 	for _, r := range preview.Unjudged {
-		o.CannotJudge(r.Text, b.sourcesOf(r.Objects)...)
-		o.markUnattributed(b, r.Objects, r.Text)
+		sources := b.sourcesOf(r.Objects)
+		o.CannotJudge(r.Text, sources...)
+		o.markUnattributed(b, sources, r.Text)
 	}
 	for _, r := range preview.Notes {
 		o.Note(r.Text, b.sourcesOf(r.Objects)...)
@@ -66,8 +68,8 @@ func (o *Outcome) Add(b Batch, preview change.Preview) {
 }
 
 // markUnattributed lets no file of a batch pass for sound, if something is amiss that names none of its objects.
-func (o *Outcome) markUnattributed(b Batch, objects []change.Ref, reason string) {
-	if len(b.sourcesOf(objects)) == 0 {
+func (o *Outcome) markUnattributed(b Batch, named []Source, reason string) {
+	if len(named) == 0 {
 		o.Mark(NotJudged, reason, slices.Concat(slices.Collect(maps.Values(b.Sources))...)...)
 	}
 }

@@ -162,7 +162,12 @@ func BenchmarkCheckManyConfigs(b *testing.B) {
 		b.Run(fault.name, func(b *testing.B) {
 			measureGrowth(b, fault, fault.foreseen, func(old, added []*model.Config) func() []v1alpha1.Finding {
 				s := withSources(old, nil, "")
-				return func() []v1alpha1.Finding { return change.Check(s, change.Proposal{Configs: added}).Plain() }
+				return func() (findings []v1alpha1.Finding) {
+					for _, f := range change.Check(s, change.Proposal{Configs: added}).Findings {
+						findings = append(findings, f.Finding)
+					}
+					return findings
+				}
 			})
 		})
 	}

@@ -16,6 +16,9 @@ import (
 // FieldOwner is the field manager of all our writes.
 const FieldOwner = "mcremediation"
 
+// CLIFieldOwner is the same for what oc mcr writes as the user.
+const CLIFieldOwner = FieldOwner + "-cli"
+
 // Request is one step of one repair.
 type Request struct {
 	v1alpha1.Step

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcremediation.io/operator/internal/mco"
+	"mcremediation.io/operator/internal/source/manifest"
 )
 
 // place is what a file's path says about it.
@@ -55,7 +56,7 @@ func placeOf(name string) place {
 	base := parts[len(parts)-1]
 	extension := strings.ToLower(path.Ext(base))
 	parts[len(parts)-1] = strings.TrimSuffix(base, path.Ext(base))
-	if strings.HasPrefix(base, "._") {
+	if manifest.IsAttributeFile(base) {
 		return place{}
 	}
 	root, p := treePlace(parts, extension)

@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -118,7 +117,7 @@ func reader[O any, P interface {
 		}
 		r := record{key: key{scope{o.Kind, object.GetNamespace()}, object.GetName()}, fullness: len(o.JSON)}
 		r.version, _ = strconv.ParseUint(object.GetResourceVersion(), 10, 64) // 0 stands for none
-		if bytes.Contains(o.JSON, []byte(`"_REDACTED"`)) {
+		if mco.IsRedacted(o.JSON) {
 			r.fullness = 0 // a redaction can be longer than what it hides
 		}
 		r.saw(object.GetCreationTimestamp().Time)

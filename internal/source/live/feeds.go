@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"mcremediation.io/operator/internal/cluster"
@@ -134,16 +133,6 @@ func (f feeds) read(ctx context.Context, withReports bool) contribution {
 }
 
 func (f feeds) all() []feed { return slices.Concat(f.gates, f.reports) }
-
-// inParallel calls do for each index below count, so many at a time.
-func inParallel(count, limit int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(limit)
-	for i := range count {
-		group.Go(func() error { do(i); return nil })
-	}
-	_ = group.Wait() // nothing returns an error
-}
 
 type typedFeed[T any] struct {
 	part   cluster.Part

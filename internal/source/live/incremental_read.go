@@ -6,7 +6,6 @@ import (
 	"maps"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -105,27 +104,4 @@ func (b incremental[T]) fetch(ctx context.Context, names []string, previous map[
 		}
 		return map[string]*T{name: b.source.project(obj, previous[name])}, nil
 	})
-}
-
-// gather calls read for each name, a few at a time, and merges the results. The first error stops it.
-func gather[T any](
-	ctx context.Context, names []string, read func(context.Context, string) (map[string]*T, error),
-) (map[string]*T, error) {
-	results := make([]map[string]*T, len(names))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallel)
-	for i, name := range names {
-		group.Go(func() (err error) {
-			results[i], err = read(ctx, name)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	merged := map[string]*T{}
-	for _, result := range results {
-		maps.Copy(merged, result)
-	}
-	return merged, nil
 }

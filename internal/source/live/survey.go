@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,7 +33,7 @@ func (r *Reader) Survey(ctx context.Context) (*drain.Survey, error) {
 	s, budgetsErr := r.startSurvey(ctx)
 	err := s.glance(ctx)
 	if err == nil {
-		err = forEach(ctx, s.Queries(), s.add)
+		err = forEach(ctx, s.Queries(), func(ctx context.Context, _ int, query drain.Query) error { return s.add(ctx, query) })
 	}
 	return s.Survey, errors.Join(budgetsErr, s.finish(ctx, err, metav1.NamespaceAll))
 }
@@ -80,7 +79,7 @@ func (s *surveyor) glance(ctx context.Context) error {
 		return err
 	}
 	pods := s.reader.clients.metadata.Resource(corev1.SchemeGroupVersion.WithResource("pods"))
-	return forEach(ctx, slices.Sorted(maps.Keys(nodes.items)), func(ctx context.Context, node string) error {
+	return forEach(ctx, slices.Sorted(maps.Keys(nodes.items)), func(ctx context.Context, _ int, node string) error {
 		return stream(ctx, "pods", pods, cachedOn(node), func(metadata *metav1.PartialObjectMetadata) {
 			pod := mco.ReadPod(&corev1.Pod{ObjectMeta: metadata.ObjectMeta})
 			s.mu.Lock()
@@ -137,17 +136,4 @@ func (s *surveyor) finish(ctx context.Context, podsErr error, namespace string) 
 func stream[O object, L runtime.Object](ctx context.Context, resource string, client typedClient[L], selection metav1.ListOptions, use func(O)) error {
 	_, err := newSource(resource, client, selection, afresh(func(obj O) *struct{} { use(obj); return nil })).read(ctx, nil, nil)
 	return err
-}
-
-// forEach works on a few items at a time. The first error stops it.
-func forEach[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
-	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallel)
-	for i := 0; i < len(items) && working.Err() == nil; i++ {
-		group.Go(func() error { return do(working, items[i]) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

@@ -38,7 +38,7 @@ func (f *Files) Read(stream io.Reader) ([]byte, error) {
 func (f *Files) ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, WithoutPath(err)
 	}
 	defer file.Close()
 	info, err := file.Stat()
@@ -47,12 +47,12 @@ func (f *Files) ReadFile(path string) ([]byte, error) {
 	}
 	if err != nil || info.Size() == 0 {
 		data, err := f.Read(file)
-		return data, withoutPath(err)
+		return data, WithoutPath(err)
 	}
 	// With the size known, the contents are not copied as they grow.
 	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := buffer.ReadFrom(io.LimitReader(file, f.MaxSize-f.size+1)); err != nil {
-		return nil, withoutPath(err)
+		return nil, WithoutPath(err)
 	}
 	return buffer.Bytes(), f.spend(int64(buffer.Len()))
 }
@@ -76,7 +76,8 @@ func (f *Files) Reserve(size int64) error {
 	return f.spend(size)
 }
 
-func withoutPath(err error) error {
+// WithoutPath is for a caller that names the file itself.
+func WithoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -122,9 +123,11 @@ func (f *Files) Entries(path string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// isManifestName passes over the files in which macOS keeps another's attributes.
+// IsAttributeFile reports whether a name is that of a file in which macOS keeps another's attributes.
+func IsAttributeFile(name string) bool { return strings.HasPrefix(name, "._") }
+
 func isManifestName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) && !strings.HasPrefix(name, "._")
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) && !IsAttributeFile(name)
 }
 
 // Regular returns an error unless a path leads to an ordinary file. A pipe that nobody asked for would be waited on for ever.

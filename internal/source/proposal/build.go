@@ -21,7 +21,6 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"mcremediation.io/operator/internal/source/manifest"
-	"mcremediation.io/operator/internal/verdict"
 )
 
 // maxKustomizeReads bounds the builds of bases that each use the next one twice.
@@ -181,7 +180,7 @@ func (v *vettedFiles) ReadFile(name string) ([]byte, error) {
 	below, _ := filepath.Rel(v.root.real, name) // both are absolute
 	f := v.fileAt(path.Join(path.Dir(v.root.file.path), filepath.ToSlash(below)), name)
 	f.taken = true
-	v.outcome.Mark(verdict.Part, "it is a part of "+v.root.file.path, f.at(0))
+	v.markPart(f, v.root.file)
 	if v.inspect(f); f.damaged {
 		return nil, errAbsent
 	}

@@ -17,7 +17,6 @@ import (
 	"mcremediation.io/operator/internal/change"
 	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/text"
-	"mcremediation.io/operator/internal/verdict"
 )
 
 func isButane(f *file, d manifest.Document) bool {
@@ -114,7 +113,7 @@ func (r *reader) takeLocal(owner *file, name string) error {
 		}
 		if part := r.files[target]; part != nil && !part.named && part != owner {
 			part.taken = true
-			r.outcome.Mark(verdict.Part, "it is a part of "+owner.path, part.at(0))
+			r.markPart(part, owner)
 		}
 		return r.limits.Reserve(info.Size())
 	})

@@ -20,6 +20,7 @@ import (
 	ign36 "github.com/coreos/ignition/v2/config/v3_6/types"
 
 	"mcremediation.io/operator/internal/change"
+	"mcremediation.io/operator/internal/mco"
 	"mcremediation.io/operator/internal/text"
 )
 
@@ -37,7 +38,7 @@ var (
 // checkFields reports each field that is unknown or of the wrong type, and whether the object can be judged all the same.
 func (s *scan) checkFields(o object, objectType reflect.Type) (usable bool) {
 	types, version := schema{object: objectType}, scalar(o.node, "spec", "config", "ignition", "version")
-	if o.ref().Kind == change.KindConfig && !bytes.Contains(o.json, []byte(`"_REDACTED"`)) {
+	if o.ref().Kind == change.KindConfig && !mco.IsRedacted(o.json) {
 		types.ignition = ignitionSpecs[version]
 		if strings.Count(version, ".") < 2 { // it may have been misplaced, or be a number
 			types.ignition, version = newestIgnition, ""

@@ -68,6 +68,10 @@ func (f *file) at(line int) verdict.Source {
 	return verdict.Source{Place: verdict.Place{Path: f.path, Line: line}}
 }
 
+func (r *reader) markPart(part, whole *file) {
+	r.outcome.Mark(verdict.Part, "it is a part of "+whole.path, part.at(0))
+}
+
 var errIrregular = errors.New("it is not an ordinary file, but a pipe, a device or a link to a directory. Move it away")
 
 func (r *reader) load(f *file) ([]byte, error) {

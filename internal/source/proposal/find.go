@@ -1,7 +1,6 @@
 package proposal
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"mcremediation.io/operator/internal/source/manifest"
 	"mcremediation.io/operator/internal/verdict"
 )
 
@@ -49,7 +49,7 @@ func (r *reader) addDirectory(dir, top string) (links []*file) {
 	for _, entry := range r.entries(dir, top) {
 		name := filepath.Join(dir, entry.Name())
 		switch {
-		case entry.Name() == ".git" || strings.HasPrefix(entry.Name(), "._"): // in which macOS keeps another file's attributes
+		case entry.Name() == ".git" || manifest.IsAttributeFile(entry.Name()):
 		case entry.IsDir():
 			links = append(links, r.addDirectory(name, top)...)
 		case entry.Type()&fs.ModeSymlink == 0:
@@ -68,7 +68,7 @@ func (r *reader) addSiblings(kustomization string) {
 	dir := filepath.Dir(kustomization)
 	r.addFile(kustomization, realPath(kustomization), dir)
 	for _, entry := range r.entries(dir, dir) {
-		if name := filepath.Join(dir, entry.Name()); entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), "._") {
+		if name := filepath.Join(dir, entry.Name()); entry.Type().IsRegular() && !manifest.IsAttributeFile(entry.Name()) {
 			r.addFile(name, realPath(name), dir)
 		}
 	}
@@ -76,11 +76,8 @@ func (r *reader) addSiblings(kustomization string) {
 
 func (r *reader) entries(dir, top string) []fs.DirEntry {
 	entries, err := r.limits.Entries(dir)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
 	if err != nil && r.exclusionOf(dir, top) == "" {
-		r.outcome.CannotJudge(strings.TrimPrefix(err.Error(), dir+": "), verdict.Source{Place: verdict.Place{Path: filepath.ToSlash(dir)}})
+		r.outcome.CannotJudge(strings.TrimPrefix(manifest.WithoutPath(err).Error(), dir+": "), verdict.Source{Place: verdict.Place{Path: filepath.ToSlash(dir)}})
 	}
 	return entries
 }

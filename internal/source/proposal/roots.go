@@ -189,7 +189,7 @@ func (r *reader) accountForParts(root *kustomization) {
 				f.built = true // so that it is named once
 				r.outcome.CannotJudge("it is a part of "+root.file.path+", which was not built", f.at(0))
 			case f.bears || f.built && len(f.documents) > 0 || f == k.file && k.bears():
-				r.outcome.Mark(verdict.Part, "it is a part of "+root.file.path, f.at(0))
+				r.markPart(f, root.file)
 			}
 		}
 	}
